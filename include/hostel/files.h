@@ -1,0 +1,30 @@
+/* files.h: whole files and folders, with errors that name the path. Safe on any thread. */
+#pragma once
+
+#include <glib.h>
+
+#include "hostel/arena.h"
+#include "hostel/error.h"
+
+/* Reads at most `limit` bytes into the arena, with a NUL after them. A longer file is an error. */
+bool file_read(struct arena *arena, const char *path, size_t limit, struct bytes *out,
+               struct error *err);
+
+/* Writes all of `content`, carrying on after short writes. Leaves errno set on failure. */
+bool file_write_all(int fd, struct bytes content);
+
+/* Replaces the file durably: after a crash it holds the old content or the new. */
+bool file_replace(const char *path, struct bytes content, int mode, struct error *err);
+
+/* Flushes a file, or a folder's list of names, to the disk. */
+bool file_sync(const char *path, struct error *err);
+
+/* Makes the folder and its parents. */
+bool folder_make(const char *path, struct error *err);
+
+/* The names in a folder, in byte order; none if it is missing. NULL with `err` set if it cannot
+ * be read. The caller unreferences the array. */
+GPtrArray *folder_list(const char *path, struct error *err);
+
+/* Removes a file, or a folder with all that it holds. Follows no links. Missing is fine. */
+bool tree_remove(const char *path, struct error *err);

@@ -1,0 +1,103 @@
+#include "hostel/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_open_file(struct arena *arena, int fd, const char *path, size_t limit,
+                           struct bytes *out, struct error *err) {
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return error_set_errno(err, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, "cannot read %s: it is not a regular file", path);
+    size_t size = (size_t)status.st_size;
+    if (size > limit)
+        return error_set(err, "%s has %zu bytes, over the limit of %zu", path, size, limit);
+    uint8_t *data = arena_buffer(arena, size + 1);
+    size_t len = 0;
+    while (len < size) {
+        ssize_t got = TEMP_FAILURE_RETRY(read(fd, data + len, size - len));
+        if (got < 0)
+            return error_set_errno(err, "cannot read %s", path);
+        if (got == 0)
+            break;
+        len += (size_t)got;
+    }
+    data[len] = 0;
+    *out = (struct bytes){data, len};
+    return true;
+}
+
+bool file_read(struct arena *arena, const char *path, size_t limit, struct bytes *out,
+               struct error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not hang the open */
+    if (fd < 0)
+        return error_set_errno(err, "cannot read %s", path);
+    bool ok = read_open_file(arena, fd, path, limit, out, err);
+    close(fd);
+    return ok;
+}
+
+bool file_write_all(int fd, struct bytes content) {
+    for (size_t done = 0; done < content.len;) {
+        ssize_t put = TEMP_FAILURE_RETRY(write(fd, content.data + done, content.len - done));
+        if (put < 0)
+            return false;
+        done += (size_t)put;
+    }
+    return true;
+}
+
+bool file_replace(const char *path, struct bytes content, int mode, struct error *err) {
+    g_autoptr(GError) failure = NULL;
+    GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
+    if (!g_file_set_contents_full(path, (const char *)content.data, (gssize)content.len, flags,
+                                  mode, &failure))
+        return error_set(err, "%s", failure->message);
+    return true;
+}
+
+bool file_sync(const char *path, struct error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = (fd >= 0 && fsync(fd) == 0) || error_set_errno(err, "cannot write %s", path);
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+bool folder_make(const char *path, struct error *err) {
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           error_set_errno(err, "cannot make the folder %s", path);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *folder_list(const char *path, struct error *err) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, &failure);
+    if (!folder && failure->code != G_FILE_ERROR_NOENT) {
+        error_set(err, "%s", failure->message);
+        return NULL;
+    }
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+static int remove_visited(const char *path, const struct stat *status, int type, struct FTW *at) {
+    (void)status, (void)type, (void)at;
+    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+bool tree_remove(const char *path, struct error *err) {
+    return nftw(path, remove_visited, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
+           errno == ENOENT || error_set_errno(err, "cannot remove %s", path);
+}

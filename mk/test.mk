@@ -1,0 +1,38 @@
+# The tests: a Criterion binary for each folder of tests/unit, then the black-box suites.
+
+.PHONY: test test-unit test-acceptance test-system test-sanitized
+
+UNIT_AREAS := $(filter-out support,$(notdir $(patsubst %/,%,$(wildcard tests/unit/*/))))
+UNIT_TESTS := $(addprefix $(BUILD)/tests/,$(UNIT_AREAS))
+UNIT_SUPPORT := $(call objects,$(wildcard tests/unit/support/*.c))
+VENV := build/venv
+
+$(VENV)/ready: tests/requirements.txt | $(BUILD)/setup/test
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+$(BUILD)/libhostel-test.a: $(UNIT_SUPPORT)
+
+$(UNIT_TESTS): $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/unit/$$*/*.c)) \
+		$(BUILD)/libhostel-test.a $(BUILD)/libhostel-host.a $(BUILD)/libhostel-loader.a
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -lcriterion -o $@
+
+$(call objects,$(wildcard tests/unit/*/*.c)): | $(BUILD)/setup/test
+
+# The suites run one after another, even under -j: each wants the cores to itself.
+test: ## Run the unit, acceptance and system tests
+	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-acceptance
+	@$(MAKE) --no-print-directory test-system
+
+test-unit: all $(UNIT_TESTS)
+	@set -e; for suite in $(UNIT_TESTS); do echo "$$suite"; $$suite --timeout 300; done
+
+test-acceptance: all | $(BUILD)/setup/test
+	tests/acceptance/run.py --hostel $(BUILD)/hostel
+
+test-system: all $(VENV)/ready
+	HOSTEL=$(abspath $(BUILD)/hostel) $(VENV)/bin/pytest tests/system
