@@ -15,6 +15,9 @@ JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v j
 # Everything that is built waits for this, so that a fresh machine gets its packages first.
 SETUP := $(BUILD)/setup/build
 
+# Python tools for the tests and linters.
+VENV := build/venv
+
 $(BUILD)/setup/%: scripts/setup
 	@scripts/setup $*
 	@mkdir -p $(@D) && touch $@

@@ -5,7 +5,6 @@
 UNIT_AREAS := $(filter-out support,$(notdir $(patsubst %/,%,$(wildcard tests/unit/*/))))
 UNIT_TESTS := $(addprefix $(BUILD)/tests/,$(UNIT_AREAS))
 UNIT_SUPPORT := $(call objects,$(wildcard tests/unit/support/*.c))
-VENV := build/venv
 
 $(VENV)/ready: tests/requirements.txt | $(BUILD)/setup/test
 	python3 -m venv $(VENV)

@@ -23,7 +23,7 @@ struct text_map {
 
 struct listener_settings {
     const char *address;
-    int64_t port; /* 0 takes a free one */
+    int64_t port;                /* 0 takes a free one */
     const char *tls_certificate; /* PEM files; both or neither */
     const char *tls_key;
 };

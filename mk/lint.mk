@@ -1,0 +1,22 @@
+# The linters and formatters, which scripts/lint runs.
+
+.PHONY: lint format lint-tools print-c-flags
+
+# $(call maven,POM,ARGUMENTS)
+maven = mvn --batch-mode --quiet -Dstyle.color=never -f $1 $2
+
+build/lint/java/ready: tests/lint/pom.xml | $(SETUP)
+	rm -rf $(@D)
+	$(call maven,$<,dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D)))
+	@touch $@
+
+lint-tools: $(BUILD)/setup/lint $(BUILD)/setup/test $(VENV)/ready build/lint/java/ready
+
+lint: lint-tools all ## Run every linter and type check
+	scripts/lint
+
+format: lint-tools ## Format all code
+	scripts/lint --fix
+
+print-c-flags:
+	@echo $(TEST_FLAGS)
