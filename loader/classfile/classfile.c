@@ -1,0 +1,110 @@
+/* Questions about a class file that has been parsed. */
+#include "hostel/classfile.h"
+
+#include "classfile/reader.h"
+
+int64_t constant_integer(enum constant_tag tag, const uint8_t *data) {
+    if (tag == CONSTANT_INTEGER)
+        return (int32_t)bytes_u4(data);
+    return (int64_t)((uint64_t)bytes_u4(data) << 32 | bytes_u4(data + 4));
+}
+
+double constant_real(enum constant_tag tag, const uint8_t *data) {
+    if (tag == CONSTANT_FLOAT) {
+        union {
+            uint32_t bits;
+            float value;
+        } narrow = {bytes_u4(data)};
+        return narrow.value;
+    }
+    union {
+        int64_t bits;
+        double value;
+    } wide = {constant_integer(CONSTANT_LONG, data)};
+    return wide.value;
+}
+
+struct member_ref classfile_member_ref(const struct classfile *file, size_t index) {
+    const struct constant *ref = &file->constants[index];
+    const struct constant *name_and_type = &file->constants[ref->second];
+    bool dynamic = ref->tag == CONSTANT_DYNAMIC || ref->tag == CONSTANT_INVOKE_DYNAMIC;
+    return (struct member_ref){
+        .owner = dynamic ? (struct str){0} : classfile_text(file, ref->first),
+        .name = classfile_utf8(file, name_and_type->first),
+        .descriptor = classfile_utf8(file, name_and_type->second),
+    };
+}
+
+static const struct member *find_member(const struct member *members, size_t count, struct str name,
+                                        struct str descriptor) {
+    for (size_t i = 0; i < count; i++)
+        if (members[i].descriptor.len == descriptor.len && str_equal(members[i].name, name) &&
+            str_equal(members[i].descriptor, descriptor))
+            return &members[i];
+    return NULL;
+}
+
+const struct member *classfile_field(const struct classfile *file, struct str name,
+                                     struct str descriptor) {
+    return find_member(file->fields, file->field_count, name, descriptor);
+}
+
+const struct member *classfile_method(const struct classfile *file, struct str name,
+                                      struct str descriptor) {
+    return find_member(file->methods, file->method_count, name, descriptor);
+}
+
+bool classfile_lists(const struct classfile *file, struct index_list classes, struct str name) {
+    for (size_t i = 0; i < classes.count; i++)
+        if (str_equal(classfile_text(file, index_list_at(classes, i)), name))
+            return true;
+    return false;
+}
+
+/* Steps `rest` past the next attribute of that name, and returns its body. */
+static struct bytes next_attribute(const struct classfile *file, struct attributes *rest,
+                                   struct str name) {
+    struct reader r = {rest->data, file->bytes.data + file->bytes.len, false};
+    while (rest->count) {
+        struct attribute attribute = read_attribute(&r);
+        *rest = (struct attributes){r.at, rest->count - 1};
+        if (classfile_tag(file, attribute.name_index) == CONSTANT_UTF8 &&
+            str_equal(classfile_utf8(file, attribute.name_index), name))
+            return attribute.body;
+    }
+    return (struct bytes){0};
+}
+
+struct bytes classfile_attribute(const struct classfile *file, struct attributes attributes,
+                                 struct str name) {
+    return next_attribute(file, &attributes, name);
+}
+
+unsigned classfile_line(const struct classfile *file, const struct code *code, size_t offset) {
+    unsigned line = 0, nearest = 0;
+    struct attributes rest = code->attributes;
+    for (struct bytes table; (table = next_attribute(file, &rest, STR("LineNumberTable"))).data;)
+        for (size_t at = 2; at + 4 <= table.len; at += 4) {
+            unsigned start = bytes_u2(table.data + at);
+            if (start <= offset && start >= nearest) {
+                nearest = start;
+                line = bytes_u2(table.data + at + 2);
+            }
+        }
+    return line;
+}
+
+struct str classfile_local_name(const struct classfile *file, const struct code *code, size_t slot,
+                                size_t offset, struct str *descriptor) {
+    struct attributes rest = code->attributes;
+    for (struct bytes table; (table = next_attribute(file, &rest, STR("LocalVariableTable"))).data;)
+        for (size_t at = 2; at + 10 <= table.len; at += 10) {
+            const uint8_t *row = table.data + at;
+            if (bytes_u2(row + 8) != slot || offset - bytes_u2(row) >= bytes_u2(row + 2))
+                continue;
+            if (descriptor)
+                *descriptor = classfile_utf8(file, bytes_u2(row + 6));
+            return classfile_utf8(file, bytes_u2(row + 4));
+        }
+    return (struct str){0};
+}
