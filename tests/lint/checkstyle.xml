@@ -4,7 +4,6 @@
 <!-- Layout is google-java-format's job; these are the checks for likely mistakes. -->
 <module name="Checker">
   <module name="TreeWalker">
-    <module name="AvoidStarImport"/>
     <module name="CovariantEquals"/>
     <module name="EmptyCatchBlock"/>
     <module name="EmptyStatement"/>
