@@ -61,7 +61,7 @@ static bool read_number(struct value_reader *r, uint8_t tag, struct annotation_v
     return true;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): no deeper than ANNOTATION_DEPTH_LIMIT */
+/* These recurse no deeper than ANNOTATION_DEPTH_LIMIT. */
 
 static bool read_value(struct value_reader *r, struct annotation_value *out, int depth);
 
@@ -127,8 +127,6 @@ static bool read_annotation(struct value_reader *r, struct annotation *out, int 
     }
     return !r->in.overrun;
 }
-
-/* NOLINTEND(misc-no-recursion) */
 
 const struct annotation *annotation_read(struct arena *arena, const struct class_skim *skim,
                                          const struct annotation_use *use, struct error *err) {
