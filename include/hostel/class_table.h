@@ -22,6 +22,8 @@ struct loaded_class {
     const struct entry *entry;        /* NULL for the JDK's classes and for class_table_define */
     const char *module;               /* NULL for an unnamed module */
     bool exported;                    /* false in a package that its module keeps to itself */
+    unsigned depth;                   /* of its longest chain of supertypes */
+    struct class_table *table;        /* where the classes that it names are loaded */
     void *_Atomic user;               /* for the table's owner; starts as NULL */
 };
 
@@ -44,13 +46,27 @@ void class_table_free(struct class_table *table);
 struct loaded_class *class_table_load(struct class_table *table, const struct loader *loader,
                                       struct str name, const struct class_fault **fault);
 
-/* Loads these bytes as if `loader` defined them, but leaves the class out of the table: it, and
- * any fault, live in `arena`. For shadowed copies and loose files. */
+/* Loads these bytes as if they were `loader`'s copy of their class: for shadowed copies and loose
+ * files. The table is left as it was. The result has a table of its own, in which its subclasses
+ * descend from it. All of that, and any fault, lives in `arena`. */
 struct loaded_class *class_table_define(struct class_table *table, struct arena *arena,
                                         const struct loader *loader, struct bytes bytes,
                                         const struct class_fault **fault);
 
-/* The same package name and the same loader. */
+/* The same for bytes that the table would find itself. Cheaper: the result shares its table. */
+struct loaded_class *class_table_define_own(struct class_table *table, struct arena *arena,
+                                            const struct loader *loader, struct bytes bytes,
+                                            const struct class_fault **fault);
+
+/* A table for judging files apart from any app. `find` takes the place of delegation, and all that
+ * is not the JDK's counts as defined by the loader that is asked. A class in one of the JDK's
+ * packages counts as part of that module, as with --patch-module. Parsed files and the JDK's
+ * classes are shared with `base`, which must outlive the view. */
+struct class_table *class_table_view(struct class_table *base,
+                                     const struct entry *(*find)(void *arg, struct str name),
+                                     void *arg);
+
+/* The same package name, and the same loader or named module. */
 bool class_same_package(const struct loaded_class *a, const struct loaded_class *b);
 
 /* Whether `ancestor` is the class itself or one of its superclasses. */

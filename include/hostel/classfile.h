@@ -71,12 +71,12 @@ enum handle_kind {
 
 /* `first` and `second` are the entry's operands in the order of JVMS 4.4: a MethodHandle has its
  * kind and its reference, a Dynamic or InvokeDynamic its bootstrap method and its NameAndType.
- * A Utf8 has its length in `first`. */
+ * A Utf8 has its length in `first` and, as a method descriptor, its parameter slots in `second`. */
 struct constant {
     const uint8_t *data; /* the text of a Utf8, or the bytes of a number */
     uint16_t first, second;
     uint8_t tag;
-    uint8_t checked; /* the parser's note of what this text has passed as */
+    uint8_t traits, attribute; /* the parser's notes on a Utf8 */
 };
 
 /* A table of big-endian 16-bit numbers, still in the file's bytes. */
@@ -212,6 +212,12 @@ struct str descriptor_class(struct str type);
 
 /* Modified UTF-8 as UTF-8. NUL, a lone surrogate and a malformed byte become U+FFFD. */
 char *classfile_decode(struct arena *arena, struct str text);
+
+/* The first `limit` characters as a Java string literal, with "..." after it if there are more. */
+char *classfile_quote(struct arena *arena, struct str text, size_t limit);
+
+/* "Methodref". */
+const char *classfile_tag_name(enum constant_tag tag);
 
 /* "java.lang.String" for a class name, and "int[]" for an array descriptor. */
 char *classfile_show_class(struct arena *arena, struct str name);

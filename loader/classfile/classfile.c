@@ -94,17 +94,51 @@ unsigned classfile_line(const struct classfile *file, const struct code *code, s
     return line;
 }
 
+bool local_rows_next(struct local_rows *rows, struct local_row *out) {
+    while (!reader_left(&rows->table)) {
+        struct bytes body = next_attribute(rows->file, &rows->rest, rows->name);
+        if (!body.data)
+            return false;
+        rows->table = reader_over(body);
+        read_u2(&rows->table);
+    }
+    *out = local_row_at(read_span(&rows->table, LOCAL_ROW_SIZE));
+    return true;
+}
+
 struct str classfile_local_name(const struct classfile *file, const struct code *code, size_t slot,
                                 size_t offset, struct str *descriptor) {
-    struct attributes rest = code->attributes;
-    for (struct bytes table; (table = next_attribute(file, &rest, STR("LocalVariableTable"))).data;)
-        for (size_t at = 2; at + 10 <= table.len; at += 10) {
-            const uint8_t *row = table.data + at;
-            if (bytes_u2(row + 8) != slot || offset - bytes_u2(row) >= bytes_u2(row + 2))
-                continue;
-            if (descriptor)
-                *descriptor = classfile_utf8(file, bytes_u2(row + 6));
-            return classfile_utf8(file, bytes_u2(row + 4));
-        }
+    struct local_rows rows = local_rows_of(file, code, STR("LocalVariableTable"));
+    for (struct local_row local; local_rows_next(&rows, &local);) {
+        if (local.slot != slot || offset - local.start >= local.length)
+            continue;
+        if (descriptor)
+            *descriptor = classfile_utf8(file, local.type_index);
+        return classfile_utf8(file, local.name_index);
+    }
     return (struct str){0};
+}
+
+const char *classfile_tag_name(enum constant_tag tag) {
+    static const char *const names[] = {
+        [CONSTANT_UNUSABLE] = "nothing",
+        [CONSTANT_UTF8] = "Utf8",
+        [CONSTANT_INTEGER] = "Integer",
+        [CONSTANT_FLOAT] = "Float",
+        [CONSTANT_LONG] = "Long",
+        [CONSTANT_DOUBLE] = "Double",
+        [CONSTANT_CLASS] = "Class",
+        [CONSTANT_STRING] = "String",
+        [CONSTANT_FIELDREF] = "Fieldref",
+        [CONSTANT_METHODREF] = "Methodref",
+        [CONSTANT_INTERFACE_METHODREF] = "InterfaceMethodref",
+        [CONSTANT_NAME_AND_TYPE] = "NameAndType",
+        [CONSTANT_METHOD_HANDLE] = "MethodHandle",
+        [CONSTANT_METHOD_TYPE] = "MethodType",
+        [CONSTANT_DYNAMIC] = "Dynamic",
+        [CONSTANT_INVOKE_DYNAMIC] = "InvokeDynamic",
+        [CONSTANT_MODULE] = "Module",
+        [CONSTANT_PACKAGE] = "Package",
+    };
+    return names[tag];
 }

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#include "classfile/reader.h"
+
 static size_t dimensions_of(struct str type) {
     size_t count = 0;
     while (count < type.len && type.data[count] == '[')
@@ -60,7 +62,7 @@ static gunichar next_unit(struct str *rest) {
     return unit;
 }
 
-static gunichar next_character(struct str *rest) {
+uint32_t text_next_character(struct str *rest) {
     gunichar unit = next_unit(rest);
     if (unit >> 10 == 0xd800 >> 10 && rest->len) {
         struct str after = *rest;
@@ -70,7 +72,7 @@ static gunichar next_character(struct str *rest) {
             return 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
         }
     }
-    return unit && g_unichar_validate(unit) ? unit : REPLACEMENT;
+    return unit;
 }
 
 static char *decode(struct arena *arena, struct str text, bool as_name) {
@@ -79,7 +81,9 @@ static char *decode(struct arena *arena, struct str text, bool as_name) {
         odd += (uint8_t)text.data[i] < ' ' || (uint8_t)text.data[i] > '~';
     char *decoded = arena_buffer(arena, text.len + 2 * odd + 1), *end = decoded;
     while (text.len) {
-        gunichar c = next_character(&text);
+        gunichar c = text_next_character(&text);
+        if (!c || !g_unichar_validate(c))
+            c = REPLACEMENT;
         if (as_name && c == '/')
             c = '.';
         if (as_name && odd && g_unichar_iscntrl(c))
@@ -95,6 +99,22 @@ static char *decode(struct arena *arena, struct str text, bool as_name) {
 
 char *classfile_decode(struct arena *arena, struct str text) {
     return decode(arena, text, false);
+}
+
+char *classfile_quote(struct arena *arena, struct str text, size_t limit) {
+    static const char escapes[128] = {
+        ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
+    g_autoptr(GString) quoted = g_string_new("\"");
+    for (; text.len && limit; limit--) {
+        gunichar c = text_next_character(&text);
+        if (c < sizeof escapes && escapes[c])
+            g_string_append_printf(quoted, "\\%c", escapes[c]);
+        else if (c > UINT16_MAX || g_unichar_isprint(c))
+            g_string_append_unichar(quoted, c);
+        else
+            g_string_append_printf(quoted, "\\u%04x", c);
+    }
+    return arena_printf(arena, "%s\"%s", quoted->str, text.len ? "..." : "");
 }
 
 char *classfile_show_type(struct arena *arena, struct str descriptor) {

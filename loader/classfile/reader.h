@@ -81,8 +81,51 @@ static inline size_t constant_size(uint8_t tag) {
     return sizes[tag];
 }
 
+/* The rows of all of a method's LocalVariableTables, or of its LocalVariableTypeTables. */
+enum { LOCAL_ROW_SIZE = 10 };
+
+struct local_row {
+    uint16_t start, length, name_index, type_index, slot;
+};
+
+struct local_rows {
+    const struct classfile *file;
+    struct attributes rest;
+    struct str name;
+    struct reader table;
+};
+
+static inline struct local_row local_row_at(const uint8_t *at) {
+    return (struct local_row){bytes_u2(at), bytes_u2(at + 2), bytes_u2(at + 4), bytes_u2(at + 6),
+                              bytes_u2(at + 8)};
+}
+
+static inline struct local_rows local_rows_of(const struct classfile *file, const struct code *code,
+                                              struct str name) {
+    return (struct local_rows){.file = file, .rest = code->attributes, .name = name};
+}
+
+bool local_rows_next(struct local_rows *rows, struct local_row *out);
+
+/* The local-variable slots that a method's arguments fill, `this` included. */
+static inline unsigned method_argument_slots(const struct classfile *file,
+                                             const struct member *method) {
+    return file->constants[method->descriptor_index].second + !(method->flags & ACC_STATIC);
+}
+
+/* A place in a table of 2^bits slots. The factor changes with the address at which the program was
+ * loaded, so that no file can be made to pile its keys on one slot. */
+static inline size_t scatter(uint64_t key, unsigned bits) {
+    uint64_t factor = (uintptr_t)&local_rows_next * 0x9e3779b97f4a7c15U | 1;
+    key *= factor;
+    return (size_t)((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> (64 - bits));
+}
+
 /* The value of an Integer or Long, and of a Float or Double, from the constant's bytes. */
 int64_t constant_integer(enum constant_tag tag, const uint8_t *data);
 double constant_real(enum constant_tag tag, const uint8_t *data);
+
+/* Takes one code point of modified UTF-8 off `rest`, which is not empty. U+FFFD if malformed. */
+uint32_t text_next_character(struct str *rest);
 
 #define CLASSFILE_MAGIC 0xcafebabeU
