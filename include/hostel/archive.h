@@ -10,6 +10,7 @@
 
 enum {
     ARCHIVE_MAX_ENTRIES = 2000000,
+    ARCHIVE_MAX_DIRECTORY = 256 << 20,
     ARCHIVE_MAX_READ = 1 << 30, /* the largest entry that is read into memory */
 };
 
@@ -21,10 +22,11 @@ struct archive_entry {
     uint64_t packed_size;
     uint64_t offset; /* of its local header */
     uint32_t crc;
-    uint32_t wall_clock; /* see archive_entry_time */
+    uint32_t time; /* see archive_entry_time */
     uint32_t position;   /* in the zip directory */
     uint16_t method;
     bool encrypted;
+    bool time_is_utc;
 };
 
 struct archive *archive_open(const char *path, struct error *err);
@@ -45,7 +47,7 @@ const char *archive_label(const struct archive *archive);
 const struct archive_entry *archive_entries(const struct archive *archive, size_t *count);
 const struct archive_entry *archive_find(const struct archive *archive, struct str name);
 
-/* When it was last modified. Zip files keep wall-clock time, which is taken as local. */
+/* When it was last modified. Most zip files keep only wall-clock time, which is taken as local. */
 time_t archive_entry_time(const struct archive_entry *entry);
 
 /* Inflates an entry into the arena, with a NUL after it, and checks its size and CRC. */
@@ -59,6 +61,10 @@ bool archive_read_into(const struct archive *archive, const struct archive_entry
 /* Writes an entry of any size to a descriptor, in constant memory. */
 bool archive_write_to(const struct archive *archive, const struct archive_entry *entry, int fd,
                       struct error *err);
+
+/* Drops empty and "." parts and resolves "..", which leaves no slash at either end. `buffer` holds
+ * name.len + 1 bytes and may be the name's own. False if the name climbs out of its root. */
+bool archive_normalise_name(struct str name, char *buffer, struct str *out);
 
 /* Whether the file ends in a zip directory, which a half-copied one does not. Reads its tail. */
 bool archive_is_complete(const char *path);

@@ -111,6 +111,7 @@ struct source_spec {
     const char *path;        /* a jar or a folder */
     struct archive *archive; /* or an open archive, of which the loader takes a reference */
     const char *prefix;      /* only this directory of the jar, such as "WEB-INF/classes/" */
+    const char *manifest;    /* a file to take as a folder's manifest; it may be missing */
     enum source_group group;
 };
 
