@@ -22,8 +22,8 @@ struct archive_entry {
     uint64_t packed_size;
     uint64_t offset; /* of its local header */
     uint32_t crc;
-    uint32_t time; /* see archive_entry_time */
-    uint32_t position;   /* in the zip directory */
+    uint32_t time;     /* see archive_entry_time */
+    uint32_t position; /* in the zip directory */
     uint16_t method;
     bool encrypted;
     bool time_is_utc;

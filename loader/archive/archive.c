@@ -11,8 +11,8 @@ static void read_time(zip_t *zip, const zip_stat_t *status, struct archive_entry
     const uint8_t *field = zip_file_extra_field_get_by_id(zip, status->index, EXTENDED_TIME_FIELD,
                                                           0, &size, ZIP_FL_CENTRAL);
     entry->time_is_utc = field && size >= 5 && (field[0] & 1);
-    entry->time = (uint32_t)(entry->time_is_utc ? (time_t)layout_number(field + 1, 4)
-                                                : status->mtime);
+    entry->time =
+        (uint32_t)(entry->time_is_utc ? (time_t)layout_number(field + 1, 4) : status->mtime);
 }
 
 static bool list_entries(struct archive *archive, struct zip_view *view, struct error *err) {

@@ -71,11 +71,12 @@ static bool try_end_record(struct input *input, const uint8_t *end, uint64_t pos
     uint64_t offset = wide ? layout_number(end64 + 48, 8) : layout_number(end + 16, 4);
     if (size > directory_end || offset > directory_end - size)
         return false;
-    *out = (struct layout){.start = directory_end - size - offset,
-                           .directory = directory_end - size,
-                           .directory_size = size,
-                           .entries = wide ? layout_number(end64 + 32, 8) : layout_number(end + 10, 2),
-.end = position + END_SIZE + layout_number(end + 20, 2)};
+    *out =
+        (struct layout){.start = directory_end - size - offset,
+                        .directory = directory_end - size,
+                        .directory_size = size,
+                        .entries = wide ? layout_number(end64 + 32, 8) : layout_number(end + 10, 2),
+                        .end = position + END_SIZE + layout_number(end + 20, 2)};
     uint8_t first[SIGNATURE_SIZE];
     bool plausible = size == 0 ? out->end == input->size
                                : read_signed(input, out->directory, RECORD_SIGNATURE, first, 4);

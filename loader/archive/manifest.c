@@ -50,9 +50,10 @@ static const struct header *header_new(struct arena *arena, const struct header 
     struct header *header = ARENA_NEW(arena, struct header);
     header->earlier = earlier;
     header->name = arena_cstr(arena, name);
-    header->value = g_utf8_validate_len(value.data, value.len, NULL)
-                        ? arena_cstr(arena, value)
-                        : arena_own(arena, g_utf8_make_valid(value.data, (gssize)value.len), g_free);
+    header->value =
+        g_utf8_validate_len(value.data, value.len, NULL)
+            ? arena_cstr(arena, value)
+            : arena_own(arena, g_utf8_make_valid(value.data, (gssize)value.len), g_free);
     return header;
 }
 
@@ -94,7 +95,8 @@ const struct manifest *manifest_parse(struct arena *arena, struct bytes text, st
         rest = str_slice(rest, 3, rest.len);
 
     g_autoptr(GString) joined = g_string_new(NULL);
-    struct parser parser = {arena, ARENA_NEW(arena, struct manifest), rest, joined, .in_main = true};
+    struct parser parser = {arena, ARENA_NEW(arena, struct manifest), rest, joined,
+                            .in_main = true};
     while (parser.rest.len > 0) {
         struct str value = take_joined_line(&parser);
         if (value.len == 0) {

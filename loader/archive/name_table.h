@@ -19,8 +19,8 @@ static inline struct name_table name_table_new(struct arena *arena, size_t capac
     size_t size = 4;
     while (size < capacity + capacity / 2 + 1)
         size *= 2;
-    return (struct name_table){ARENA_ARRAY(arena, uint32_t, size),
-                               ARENA_ARRAY(arena, void *, size), size - 1};
+    return (struct name_table){ARENA_ARRAY(arena, uint32_t, size), ARENA_ARRAY(arena, void *, size),
+                               size - 1};
 }
 
 static inline size_t name_table_slot(const struct name_table *table, struct str name,

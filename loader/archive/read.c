@@ -122,7 +122,8 @@ bool archive_read(const struct archive *archive, const struct archive_entry *ent
 }
 
 static bool write_out(int fd, const uint8_t *data, size_t size, struct error *err) {
-    return file_write_all(fd, (struct bytes){data, size}) || error_set_errno(err, "cannot write it");
+    return file_write_all(fd, (struct bytes){data, size}) ||
+           error_set_errno(err, "cannot write it");
 }
 
 /* libzip checks the CRC on the read that finds the end, and may give more than the stated size. */

@@ -37,7 +37,8 @@ static bool plan_target(struct unpacking *job, struct str path, bool is_folder,
         if (parent.len > 0 && !plan_target(job, parent, true, NULL))
             return false;
         if (g_hash_table_size(job->targets) >= job->limits.entries)
-            return error_set(job->err, "with its folders it has more entries than the limit of %" PRIu64,
+            return error_set(job->err,
+                             "with its folders it has more entries than the limit of %" PRIu64,
                              job->limits.entries);
         target = ARENA_NEW(job->arena, struct target);
         *target = (struct target){arena_copy(job->arena, path), is_folder, NULL};

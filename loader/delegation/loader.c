@@ -69,8 +69,9 @@ static void open_one(size_t item, size_t worker G_GNUC_UNUSED, void *arg) {
                      is_plain ? PLAIN_FOLDER_LIMIT : ARCHIVE_MAX_ENTRIES, &err))
         build->failures[item] = arena_strdup(draft->arena, err.message);
     else if (draft->is_partial && !is_plain)
-        build->failures[item] = arena_printf(draft->arena, "%s has more entries than the limit of %d",
-                                             draft->source.path, ARCHIVE_MAX_ENTRIES);
+        build->failures[item] =
+            arena_printf(draft->arena, "%s has more entries than the limit of %d",
+                         draft->source.path, ARCHIVE_MAX_ENTRIES);
 }
 
 /* Class-Path holds URLs, relative to the jar. NULL for one that is not a local file. */

@@ -27,10 +27,18 @@ struct asking {
 };
 
 /* What Tomcat asks the parent for first. JSTL is in here by name only: apps bring their own. */
-static const char *const jakarta_api[] = {"jakarta/servlet/", "jakarta/el/", "jakarta/annotation/",
-    "jakarta/websocket/", "jakarta/security/auth/message/", NULL};
-static const char *const javax_api[] = {"javax/servlet/", "javax/el/", "javax/annotation/",
-    "javax/websocket/", "javax/security/auth/message/", NULL};
+static const char *const jakarta_api[] = {"jakarta/servlet/",
+                                          "jakarta/el/",
+                                          "jakarta/annotation/",
+                                          "jakarta/websocket/",
+                                          "jakarta/security/auth/message/",
+                                          NULL};
+static const char *const javax_api[] = {"javax/servlet/",
+                                        "javax/el/",
+                                        "javax/annotation/",
+                                        "javax/websocket/",
+                                        "javax/security/auth/message/",
+                                        NULL};
 static const char *const jstl[] = {"jakarta/servlet/jsp/jstl/", "javax/servlet/jsp/jstl/", NULL};
 
 static bool has_any_prefix(struct str name, const char *const *prefixes) {

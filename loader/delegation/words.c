@@ -35,8 +35,9 @@ const char *outcome_name(enum outcome outcome) {
 
 const char *loader_kind_name(enum loader_kind kind) {
     static const char *const names[] = {
-        [LOADER_PLAIN] = "plain",   [LOADER_BOOTSTRAP] = "bootstrap", [LOADER_PLATFORM] = "platform",
-        [LOADER_SYSTEM] = "system", [LOADER_COMMON] = "common",       [LOADER_WEBAPP] = "webapp",
+        [LOADER_PLAIN] = "plain",       [LOADER_BOOTSTRAP] = "bootstrap",
+        [LOADER_PLATFORM] = "platform", [LOADER_SYSTEM] = "system",
+        [LOADER_COMMON] = "common",     [LOADER_WEBAPP] = "webapp",
         [LOADER_BUNDLE] = "bundle"};
     return names[kind];
 }

@@ -29,7 +29,7 @@ static void read_constants(struct arena *arena, struct descriptor *file) {
     for (size_t i = 1; i < file->constant_count; i++) {
         size_t tag = take_number(&file->rest, 1);
         bool is_wide = tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
-        size_t size = tag == CONSTANT_UTF8                               ? take_number(&file->rest, 2)
+        size_t size = tag == CONSTANT_UTF8 ? take_number(&file->rest, 2)
                       : tag == CONSTANT_INTEGER || tag == CONSTANT_FLOAT ? 4
                       : is_wide                                          ? 8
                                                                          : 2;
@@ -61,13 +61,15 @@ static void read_module_attribute(struct arena *arena, struct descriptor *file, 
             g_hash_table_add(set, arena_cstr(arena, package));
         for (; targets > 0; targets--) {
             struct str target = take_name(file);
-            g_hash_table_add(set, arena_printf(arena, "%.*s %.*s", STR_ARG(package), STR_ARG(target)));
+            g_hash_table_add(set,
+                             arena_printf(arena, "%.*s %.*s", STR_ARG(package), STR_ARG(target)));
         }
     }
 }
 
 GHashTable *exports_read(struct arena *arena, struct bytes module_info) {
-    GHashTable *set = ARENA_OWN(arena, g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_unref);
+    GHashTable *set =
+        ARENA_OWN(arena, g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_unref);
     struct descriptor file = {.rest = module_info};
     take(&file.rest, 8); /* magic and version */
     read_constants(arena, &file);

@@ -128,7 +128,8 @@ static bool decompress(const struct image *image, struct arena *arena, struct by
         return error_set(err, "the JDK's module image is damaged");
     const char *method = image_string(image, header->method);
     if (strcmp(method, "zip") != 0)
-        return error_set(err, "the JDK was linked with \"%s\" compression; only zip is read", method);
+        return error_set(err, "the JDK was linked with \"%s\" compression; only zip is read",
+                         method);
     uint8_t *plain = arena_buffer(arena, header->size);
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     bool ok = decompressor &&

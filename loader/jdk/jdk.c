@@ -21,22 +21,61 @@ struct jdk {
 };
 
 /* The JDK fixes these lists when it is built. They are the union over releases 17 to 25. */
-static const char *const bootstrap_modules[] = {
-    "java.base", "java.datatransfer", "java.desktop", "java.instrument", "java.logging",
-    "java.management", "java.management.rmi", "java.naming", "java.prefs", "java.rmi",
-    "java.security.sasl", "java.xml", "jdk.incubator.concurrent", "jdk.incubator.foreign",
-    "jdk.incubator.vector", "jdk.internal.vm.ci", "jdk.jfr", "jdk.management",
-    "jdk.management.agent", "jdk.management.jfr", "jdk.naming.rmi", "jdk.net", "jdk.nio.mapmode",
-    "jdk.sctp", "jdk.unsupported", NULL};
+static const char *const bootstrap_modules[] = {"java.base",
+                                                "java.datatransfer",
+                                                "java.desktop",
+                                                "java.instrument",
+                                                "java.logging",
+                                                "java.management",
+                                                "java.management.rmi",
+                                                "java.naming",
+                                                "java.prefs",
+                                                "java.rmi",
+                                                "java.security.sasl",
+                                                "java.xml",
+                                                "jdk.incubator.concurrent",
+                                                "jdk.incubator.foreign",
+                                                "jdk.incubator.vector",
+                                                "jdk.internal.vm.ci",
+                                                "jdk.jfr",
+                                                "jdk.management",
+                                                "jdk.management.agent",
+                                                "jdk.management.jfr",
+                                                "jdk.naming.rmi",
+                                                "jdk.net",
+                                                "jdk.nio.mapmode",
+                                                "jdk.sctp",
+                                                "jdk.unsupported",
+                                                NULL};
 
-static const char *const platform_modules[] = {
-    "java.compiler", "java.net.http", "java.scripting", "java.se", "java.security.jgss",
-    "java.smartcardio", "java.sql", "java.sql.rowset", "java.transaction.xa", "java.xml.crypto",
-    "jdk.accessibility", "jdk.charsets", "jdk.crypto.cryptoki", "jdk.crypto.ec", "jdk.dynalink",
-    "jdk.graal.compiler", "jdk.graal.compiler.management", "jdk.httpserver",
-    "jdk.internal.vm.compiler", "jdk.internal.vm.compiler.management", "jdk.jsobject",
-    "jdk.localedata", "jdk.naming.dns", "jdk.security.auth", "jdk.security.jgss", "jdk.xml.dom",
-    "jdk.zipfs", NULL};
+static const char *const platform_modules[] = {"java.compiler",
+                                               "java.net.http",
+                                               "java.scripting",
+                                               "java.se",
+                                               "java.security.jgss",
+                                               "java.smartcardio",
+                                               "java.sql",
+                                               "java.sql.rowset",
+                                               "java.transaction.xa",
+                                               "java.xml.crypto",
+                                               "jdk.accessibility",
+                                               "jdk.charsets",
+                                               "jdk.crypto.cryptoki",
+                                               "jdk.crypto.ec",
+                                               "jdk.dynalink",
+                                               "jdk.graal.compiler",
+                                               "jdk.graal.compiler.management",
+                                               "jdk.httpserver",
+                                               "jdk.internal.vm.compiler",
+                                               "jdk.internal.vm.compiler.management",
+                                               "jdk.jsobject",
+                                               "jdk.localedata",
+                                               "jdk.naming.dns",
+                                               "jdk.security.auth",
+                                               "jdk.security.jgss",
+                                               "jdk.xml.dom",
+                                               "jdk.zipfs",
+                                               NULL};
 
 static const struct jdk_module *module_named(const struct jdk *shared, const char *name) {
     struct jdk *jdk = (struct jdk *)shared;
@@ -133,7 +172,8 @@ static GHashTable *exports_of(struct jdk *jdk, struct module *module) {
         struct bytes content;
         struct error ignored;
         g_mutex_lock(&jdk->lock);
-        if (!image_find(&jdk->image, module->public.name, STR("module-info"), ".class", &resource) ||
+        if (!image_find(&jdk->image, module->public.name, STR("module-info"), ".class",
+                        &resource) ||
             !image_read(&jdk->image, &resource, jdk->arena, &content, &ignored))
             content = bytes_from_str(STR(""));
         GHashTable *exports = exports_read(jdk->arena, content);

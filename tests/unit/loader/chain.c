@@ -37,17 +37,27 @@ struct loader *chain_common(const struct test_entry *entries) {
     struct jdk *jdk = jdk_open(test_jdk_home(), &err);
     cr_assert_not_null(jdk, "%s", err.message);
     const struct source_spec own[] = {
-        {test_jar("system/facade.jar", FILES("hostel/Facade.class", "META-INF/services/hostel.Service")),
+        {test_jar("system/facade.jar",
+                  FILES("hostel/Facade.class", "META-INF/services/hostel.Service")),
          .group = GROUP_HOST},
-        {test_jar("system/jakarta.jar", FILES("jakarta/servlet/Servlet.class")), .group = GROUP_JAKARTA_API},
-        {test_jar("system/javax.jar", FILES("javax/servlet/Servlet.class")), .group = GROUP_JAVAX_API},
+        {test_jar("system/jakarta.jar", FILES("jakarta/servlet/Servlet.class")),
+         .group = GROUP_JAKARTA_API},
+        {test_jar("system/javax.jar", FILES("javax/servlet/Servlet.class")),
+         .group = GROUP_JAVAX_API},
     };
-    struct loader *system = chain_add(&(struct loader_spec){
-        .name = "system", .kind = LOADER_SYSTEM, .sees = GROUP_ALL,
-        .parent = keep(loader_new_platform(jdk), &err), .sources = own, .source_count = G_N_ELEMENTS(own)});
+    struct loader *system =
+        chain_add(&(struct loader_spec){.name = "system",
+                                        .kind = LOADER_SYSTEM,
+                                        .sees = GROUP_ALL,
+                                        .parent = keep(loader_new_platform(jdk), &err),
+                                        .sources = own,
+                                        .source_count = G_N_ELEMENTS(own)});
     test_jar("common/common.jar", entries);
-    return chain_add(&(struct loader_spec){.name = "common", .kind = LOADER_COMMON,
-        .sees = GROUP_BOTH_APIS, .parent = system, .jar_folder = test_path("common")});
+    return chain_add(&(struct loader_spec){.name = "common",
+                                           .kind = LOADER_COMMON,
+                                           .sees = GROUP_BOTH_APIS,
+                                           .parent = system,
+                                           .jar_folder = test_path("common")});
 }
 
 const char *chain_class(const struct loader *loader, const char *name) {
@@ -78,7 +88,8 @@ const char *chain_resources(const struct loader *loader, const char *name) {
     g_autoptr(GArray) all = loader_find_resources(loader, str_from(name));
     const struct found *copies = (const struct found *)all->data;
     cr_assert_eq(loader_find_resource(loader, str_from(name), NULL).entry,
-                 all->len ? copies[0].entry : NULL, "the first of %s is not the first of all", name);
+                 all->len ? copies[0].entry : NULL, "the first of %s is not the first of all",
+                 name);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < all->len; i++)
         g_string_append_printf(text, "%s%s", i ? " " : "", copies[i].entry->source->name);

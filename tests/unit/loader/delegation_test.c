@@ -6,10 +6,15 @@
 static struct loader *common;
 
 static struct loader *app_loader(enum loader_policy policy) {
-    return chain_add(&(struct loader_spec){
-        .name = "app", .kind = LOADER_WEBAPP, .policy = policy, .sees = GROUP_JAKARTA_API,
-        .parent = common, .sources = &(struct source_spec){.path = test_path("classes")},
-        .source_count = 1, .jar_folder = test_path("lib")});
+    return chain_add(
+        &(struct loader_spec){.name = "app",
+                              .kind = LOADER_WEBAPP,
+                              .policy = policy,
+                              .sees = GROUP_JAKARTA_API,
+                              .parent = common,
+                              .sources = &(struct source_spec){.path = test_path("classes")},
+                              .source_count = 1,
+                              .jar_folder = test_path("lib")});
 }
 
 static void lay_out(void) {
@@ -62,8 +67,10 @@ Test(delegation, tool_modules_belong_to_the_system_loader_and_can_be_replaced) {
 }
 
 Test(delegation, a_jdk_class_is_an_entry_like_any_other) {
-    const struct entry *entry = loader_find_resource(common, STR("java/lang/Object.class"), NULL).entry;
-    cr_assert_str_eq(entry_url(entry, false, test_arena()), "jrt:/java.base/java/lang/Object.class");
+    const struct entry *entry =
+        loader_find_resource(common, STR("java/lang/Object.class"), NULL).entry;
+    cr_assert_str_eq(entry_url(entry, false, test_arena()),
+                     "jrt:/java.base/java/lang/Object.class");
     cr_assert_arr_eq(chain_text(entry), "\xca\xfe\xba\xbe", 4);
     cr_assert_eq(loader_find_class(common, STR("java/lang/Object"), NULL).entry, entry);
 }
@@ -91,8 +98,11 @@ Test(delegation, hides_the_host_and_the_other_namespace) {
 
 static struct loader *provide(void *calls) {
     ++*(int *)calls;
-    const char *jar = test_jar("el.jar", FILES("el/Impl.class", "both/A.class", "inner/X.class"));
-    return chain_of(common, jar);
+    static struct loader *provider;
+    if (!provider)
+        provider = chain_of(
+            common, test_jar("el.jar", FILES("el/Impl.class", "both/A.class", "inner/X.class")));
+    return provider;
 }
 
 Test(delegation, a_fallback_is_asked_last_and_only_for_its_prefixes) {
@@ -138,7 +148,8 @@ Test(delegation, sees_files_that_are_written_and_removed_while_it_runs) {
     struct loader *app = app_loader(POLICY_CHILD_FIRST);
     test_write_text("classes/implied/file.txt", "new");
     cr_assert_str_eq(chain_resources(app, "implied/file.txt"), "classes a.jar");
-    cr_assert_str_eq(chain_text(loader_find_resource(app, STR("implied/file.txt"), NULL).entry), "new");
+    cr_assert_str_eq(chain_text(loader_find_resource(app, STR("implied/file.txt"), NULL).entry),
+                     "new");
     unlink(test_path("classes/shared.txt"));
     cr_assert_str_eq(chain_resources(app, "shared.txt"), "b.jar common.jar");
     ASSERT_CLASS(app, "made/Later", "none");

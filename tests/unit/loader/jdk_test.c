@@ -42,8 +42,8 @@ Test(jdk, finds_and_reads_a_class) {
 }
 
 Test(jdk, has_nothing_under_other_names) {
-    const char *names[] = {"java/lang/Strin", "java.lang/String", "String", "", "java/String",
-                           "javax/servlet/Servlet", "java/lang/", "module-info"};
+    const char *names[] = {"java/lang/Strin", "java.lang/String",      "String",     "",
+                           "java/String",     "javax/servlet/Servlet", "java/lang/", "module-info"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         cr_assert_null(jdk_find_class(jdk, str_from(names[i])).module, "%s", names[i]);
     cr_assert_null(jdk_package_module(jdk, STR("java")));
