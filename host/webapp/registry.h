@@ -49,3 +49,38 @@ GPtrArray *webapp_reset_servlet_security(struct webapp *app, struct servlet_def 
 
 /* Whether a descriptor constrains exactly this pattern, so that the rules above leave it alone. */
 bool webapp_pattern_is_constrained(const struct webapp *app, const char *pattern);
+
+/* The steps that descriptors take one at a time. */
+
+/* An app with the defaults and the built-in servlets, and no loader yet. */
+struct webapp *webapp_new(const struct webapp_spec *spec);
+
+/* Each finds the entry of that name, or adds an unfinished one. */
+struct servlet_def *webapp_declare_servlet(struct webapp *app, const char *name);
+struct filter_def *webapp_declare_filter(struct webapp *app, const char *name);
+
+void webapp_implement_servlet(struct webapp *app, struct servlet_def *servlet,
+                              const char *class_name, const char *jsp_file);
+
+/* Gives the servlet the default multipart configuration, for the caller to adjust. */
+struct multipart_config *webapp_enable_multipart(struct webapp *app, struct servlet_def *servlet);
+
+/* Maps a pattern for the host, unless it is mapped already. */
+void webapp_add_built_in_mapping(struct webapp *app, const char *servlet_name, const char *pattern);
+
+/* Does not look for an earlier one of that name. */
+struct param *webapp_append_param(struct webapp *app, GPtrArray *params, const char *name,
+                                  const char *value);
+
+/* Borrows the pattern. */
+void webapp_add_constraint(struct webapp *app, const char *pattern, const struct access_rule *rule);
+
+/* The name without a leading "java:comp/env/". */
+const char *naming_relative(const char *name);
+
+struct naming_entry *webapp_add_naming_entry(struct webapp *app, enum naming_kind kind,
+                                             const char *name);
+
+/* Finds or adds the entry of that name, and makes it of this kind. */
+struct naming_entry *webapp_bind_naming_entry(struct webapp *app, enum naming_kind kind,
+                                              const char *name);

@@ -65,7 +65,9 @@ struct webapp {
 
     /* Private to host/webapp and host/statics. */
     size_t filter_mappings_before; /* how many were added by code to match first */
+    GHashTable *servlets_by_name, *filters_by_name, *mappings_by_pattern;
     struct routes *routes;
+    GPtrArray *resource_jars; /* the sources that have META-INF/resources, in order */
     struct static_cache *static_cache;
 };
 
