@@ -37,5 +37,10 @@ struct filter_chain webapp_filter_chain(const struct webapp *app, struct arena *
                                         enum dispatch_type type, struct str path,
                                         const struct servlet_def *servlet);
 
+#define URL_PATTERN_EXACT SIZE_MAX
+
 /* How closely a URL pattern matches a path: 0 for not at all, and the best match is the highest. */
 size_t url_pattern_rank(const char *pattern, struct str path);
+
+/* For webapp_seal. The tables live in the app's arena. */
+struct routes *routes_build(struct webapp *app);

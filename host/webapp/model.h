@@ -46,7 +46,7 @@ struct servlet_def {
     GPtrArray *role_refs;               /* struct param: the servlet's name for a role, the role */
     struct multipart_config *multipart; /* NULL if it takes no parts */
     bool built_in;                      /* still as the host declared it, so code may replace it */
-    bool from_code; /* so metadata-complete does not hide its annotations */
+    bool from_code;                     /* so metadata-complete does not hide its annotations */
     bool from_instance;                 /* its class's @ServletSecurity does not apply */
     struct servlet_security *security;  /* from code; NULL leaves it to the annotation */
 };

@@ -31,26 +31,16 @@ struct webapp *webapp_new(const struct webapp_spec *spec) {
                             &app->spec.temp_dir, &app->spec.cache_dir};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
-    GPtrArray **lists[] = {&app->params,
-                           &app->initializers,
-                           &app->listeners,
-                           &app->servlets,
-                           &app->filters,
-                           &app->servlet_mappings,
-                           &app->filter_mappings,
-                           &app->welcome_files,
-                           &app->error_pages,
-                           &app->mime_types,
-                           &app->locale_encodings,
-                           &app->session.cookie_attributes,
-                           &app->constraints,
-                           &app->roles,
-                           &app->taglibs,
-                           &app->jsp_groups,
-                           &app->naming,
-                           &app->post_construct,
-                           &app->pre_destroy,
-                           &app->resource_jars};
+    GPtrArray **lists[] = {&app->params,           &app->initializers,
+                           &app->listeners,        &app->servlets,
+                           &app->filters,          &app->servlet_mappings,
+                           &app->filter_mappings,  &app->welcome_files,
+                           &app->error_pages,      &app->mime_types,
+                           &app->locale_encodings, &app->session.cookie_attributes,
+                           &app->constraints,      &app->roles,
+                           &app->taglibs,          &app->jsp_groups,
+                           &app->naming,           &app->post_construct,
+                           &app->pre_destroy,      &app->resource_jars};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = webapp_new_list(app);
     app->servlets_by_name = new_index(app);
@@ -254,10 +244,10 @@ bool webapp_add_filter_mapping(struct webapp *app, struct filter_mapping mapping
     if (mapping.pattern && !webapp_check_pattern(mapping.pattern, err))
         return false;
     struct filter_mapping *kept = ARENA_NEW(app->arena, struct filter_mapping);
-    *kept = (struct filter_mapping){mapping.filter, arena_strdup(app->arena, mapping.pattern),
-                                    arena_strdup(app->arena, mapping.servlet_name),
-                                    mapping.dispatchers ? mapping.dispatchers
-                                                        : 1u << DISPATCH_REQUEST};
+    *kept =
+        (struct filter_mapping){mapping.filter, arena_strdup(app->arena, mapping.pattern),
+                                arena_strdup(app->arena, mapping.servlet_name),
+                                mapping.dispatchers ? mapping.dispatchers : 1u << DISPATCH_REQUEST};
     g_ptr_array_insert(app->filter_mappings, match_after ? -1 : (int)app->filter_mappings_before++,
                        kept);
     return true;

@@ -3,18 +3,16 @@
  * none leads out of the app, by those or by a symbolic link. Results live in the arena. */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "webapp/webapp.h"
 
 struct entry;
 
 struct web_resource {
     bool is_folder;
-    const char *path;          /* normalised */
-    const char *file;          /* its place on disk; NULL if it is in a jar */
-    const struct entry *entry; /* of the app's loader, if it is a file in a jar */
-    const char *jar_url;       /* of that jar */
+    const char *path; /* normalised */
+    const char *file; /* its place on disk; NULL if it is in a jar */
+    const struct entry
+        *entry; /* of the app's loader, if it is in a jar: for a folder, one below it */
     uint64_t size;
     int64_t modified; /* milliseconds since the epoch */
 };
@@ -32,3 +30,6 @@ GPtrArray *webapp_resource_paths(const struct webapp *app, struct arena *arena, 
 /* ServletContext.getRealPath, whether or not the file exists; here the leading "/" is optional.
  * NULL for a plain jar or a path that leaves the app. */
 const char *webapp_real_path(const struct webapp *app, struct arena *arena, struct str path);
+
+/* What follows the last dot of the last segment. Its data is NULL if there is no dot. */
+struct str path_extension(struct str path);

@@ -68,7 +68,7 @@ struct webapp {
     GHashTable *servlets_by_name, *filters_by_name, *mappings_by_pattern;
     struct routes *routes;
     GPtrArray *resource_jars; /* the sources that have META-INF/resources, in order */
-    struct static_cache *static_cache;
+    struct static_cache *_Atomic static_cache; /* made at first use */
 };
 
 /* Builds the loader and the model. Blocks, and needs no JVM. */

@@ -32,9 +32,9 @@ static void read_collection(struct merge *merge, const struct xml_node *node,
     if (rule->omits && xml_child(node, "http-method"))
         merge_fail(merge, node, "<http-method> and <http-method-omission> cannot be combined");
     const char *listed = rule->omits ? "http-method-omission" : "http-method";
-    XML_EACH(method, node, listed)
+    XML_EACH (method, node, listed)
         g_ptr_array_add(rule->methods, arena_strdup(app->arena, method->text));
-    XML_EACH(pattern, node, "url-pattern")
+    XML_EACH (pattern, node, "url-pattern")
         webapp_add_constraint(app, merge_pattern(merge, pattern), rule);
 }
 
@@ -44,12 +44,12 @@ void read_security_constraint(struct merge *merge, const struct xml_node *node) 
                                 "user-data-constraint", NULL});
     struct access_rule *access = webapp_new_rule(merge->app);
     access->confidential = needs_tls(merge, xml_child(node, "user-data-constraint"));
-    XML_EACH(auth, node, "auth-constraint") {
+    XML_EACH (auth, node, "auth-constraint") {
         access->needs_role = true;
-        XML_EACH(role, auth, "role-name")
+        XML_EACH (role, auth, "role-name")
             g_ptr_array_add(access->roles, arena_strdup(merge->app->arena, role->text));
     }
-    XML_EACH(collection, node, "web-resource-collection")
+    XML_EACH (collection, node, "web-resource-collection")
         read_collection(merge, collection, access);
 }
 
@@ -70,7 +70,7 @@ void read_login_config(struct merge *merge, const struct xml_node *node) {
 
 static void read_tracking_modes(struct merge *merge, const struct xml_node *node) {
     unsigned tracking = 0;
-    XML_EACH(mode, node, "tracking-mode") {
+    XML_EACH (mode, node, "tracking-mode") {
         if (g_ascii_strcasecmp(mode->text, "COOKIE") == 0)
             tracking |= TRACK_COOKIE;
         else if (g_ascii_strcasecmp(mode->text, "URL") == 0)
@@ -95,7 +95,7 @@ void read_session_config(struct merge *merge, const struct xml_node *node) {
     merge_flag(merge, scope, cookie, "http-only", &session->cookie_http_only);
     merge_flag(merge, scope, cookie, "secure", &session->cookie_secure);
     merge_int(merge, scope, cookie, "max-age", &session->cookie_max_age);
-    XML_EACH(attribute, cookie, "attribute")
+    XML_EACH (attribute, cookie, "attribute")
         merge_param(merge, "cookie attribute", session->cookie_attributes, attribute,
                     "attribute-name", "attribute-value");
 }

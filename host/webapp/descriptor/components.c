@@ -8,7 +8,7 @@ static const char *read_component(struct merge *merge, const struct xml_node *no
     const char *param_scope = arena_printf(merge->scratch, "%s init-param", scope);
     g_hash_table_remove(merge->unproven, component);
     merge_flag(merge, scope, node, "async-supported", &component->async_supported);
-    XML_EACH(param, node, "init-param")
+    XML_EACH (param, node, "init-param")
         merge_param(merge, param_scope, component->params, param, "param-name", "param-value");
     return scope;
 }
@@ -40,7 +40,7 @@ void read_servlet(struct merge *merge, const struct xml_node *node) {
     merge_flag(merge, scope, node, "enabled", &enabled);
     servlet->disabled = !enabled;
     merge_text(merge, scope, xml_child(node, "run-as"), "role-name", &servlet->run_as);
-    XML_EACH(reference, node, "security-role-ref")
+    XML_EACH (reference, node, "security-role-ref")
         if (xml_child(reference, "role-link"))
             merge_param(merge, arena_printf(merge->scratch, "%s security-role-ref", scope),
                         servlet->role_refs, reference, "role-name", "role-link");
@@ -65,11 +65,10 @@ static bool is_outranked(struct merge *merge, const char *scope, const char *nam
 /* A later descriptor may yet declare what this one maps. */
 static void expect_declaration(struct merge *merge, const struct xml_node *node,
                                struct component *component) {
-    g_hash_table_insert(merge->unproven, component,
-                        arena_printf(merge->scratch,
-                                     "%s: line %u: <%s> names '%s', which is not declared",
-                                     merge->current->source, node->line, node->name,
-                                     component->name));
+    g_hash_table_insert(
+        merge->unproven, component,
+        arena_printf(merge->scratch, "%s: line %u: <%s> names '%s', which is not declared",
+                     merge->current->source, node->line, node->name, component->name));
 }
 
 void read_servlet_mapping(struct merge *merge, const struct xml_node *node) {
@@ -81,7 +80,7 @@ void read_servlet_mapping(struct merge *merge, const struct xml_node *node) {
     }
     if (is_outranked(merge, node->name, name))
         return;
-    XML_EACH(element, node, "url-pattern") {
+    XML_EACH (element, node, "url-pattern") {
         const char *pattern = merge_pattern(merge, element);
         bool taken_by_main = merge_claim(merge, element->name, pattern)->by->is_main;
         struct error fault = {0};
@@ -94,7 +93,7 @@ void read_servlet_mapping(struct merge *merge, const struct xml_node *node) {
 static unsigned read_dispatchers(struct merge *merge, const struct xml_node *node) {
     static const char *const names[] = {"FORWARD", "INCLUDE", "REQUEST", "ASYNC", "ERROR"};
     unsigned dispatchers = 0;
-    XML_EACH(element, node, "dispatcher") {
+    XML_EACH (element, node, "dispatcher") {
         size_t type = 0;
         while (type < G_N_ELEMENTS(names) && g_ascii_strcasecmp(element->text, names[type]) != 0)
             type++;
@@ -157,8 +156,8 @@ static void read_property_group(struct merge *merge, const struct xml_node *node
 }
 
 void read_jsp_config(struct merge *merge, const struct xml_node *node) {
-    XML_EACH(taglib, node, "taglib")
+    XML_EACH (taglib, node, "taglib")
         read_taglib(merge, taglib);
-    XML_EACH(group, node, "jsp-property-group")
+    XML_EACH (group, node, "jsp-property-group")
         read_property_group(merge, group);
 }

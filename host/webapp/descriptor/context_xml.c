@@ -63,18 +63,11 @@ static void apply_resource(struct webapp *app, const struct xml_node *node, cons
 
 /* A valve may turn requests away, so only those known not to can be left out. */
 static bool is_harmless_valve(const char *class_name) {
-    static const char *const harmless[] = {"AccessLogValve",
-                                           "ErrorReportValve",
-                                           "RemoteIpValve",
-                                           "SSLValve",
-                                           "StuckThreadDetectionValve",
-                                           "CrawlerSessionManagerValve",
-                                           "PersistentValve",
-                                           "HealthCheckValve",
-                                           "LoadBalancerDrainingValve",
-                                           "BasicAuthenticator",
-                                           "FormAuthenticator",
-                                           "NonLoginAuthenticator"};
+    static const char *const harmless[] = {
+        "AccessLogValve",     "ErrorReportValve",          "RemoteIpValve",
+        "SSLValve",           "StuckThreadDetectionValve", "CrawlerSessionManagerValve",
+        "PersistentValve",    "HealthCheckValve",          "LoadBalancerDrainingValve",
+        "BasicAuthenticator", "FormAuthenticator",         "NonLoginAuthenticator"};
     for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
         if (g_str_has_prefix(class_name, "org.apache.catalina.") &&
             g_str_has_suffix(class_name, harmless[i]))

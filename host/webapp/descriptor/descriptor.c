@@ -35,7 +35,7 @@ static void read_mime_mapping(struct merge *merge, const struct xml_node *node) 
 
 static void read_welcome_files(struct merge *merge, const struct xml_node *node) {
     merge_claim(merge, "the", node->name)->item = merge->app->welcome_files;
-    XML_EACH(file, node, "welcome-file")
+    XML_EACH (file, node, "welcome-file")
         merge_member(merge, file->name, merge->app->welcome_files,
                      file->text + strspn(file->text, "/"));
 }
@@ -62,7 +62,7 @@ static void read_error_page(struct merge *merge, const struct xml_node *node) {
 }
 
 static void read_locale_encodings(struct merge *merge, const struct xml_node *node) {
-    XML_EACH(mapping, node, "locale-encoding-mapping")
+    XML_EACH (mapping, node, "locale-encoding-mapping")
         merge_param(merge, mapping->name, merge->app->locale_encodings, mapping, "locale",
                     "encoding");
 }

@@ -19,7 +19,7 @@ static struct naming_entry *read_entry(struct merge *merge, const struct xml_nod
         g_hash_table_insert(merge->naming, (void *)entry->name, entry);
     }
     merge_text(merge, name, node, "lookup-name", &entry->lookup);
-    XML_EACH(element, node, "injection-target") {
+    XML_EACH (element, node, "injection-target") {
         struct injection_target *target = ARENA_NEW(app->arena, struct injection_target);
         target->class_name =
             arena_strdup(app->arena, merge_required(merge, element, "injection-target-class"));
@@ -52,10 +52,14 @@ void read_reference(struct merge *merge, const struct xml_node *node) {
 
 void read_data_source(struct merge *merge, const struct xml_node *node) {
     static const struct param attributes[] = {
-        {"class-name", "driverClassName"}, {"url", "url"},
-        {"user", "username"},              {"password", "password"},
-        {"max-pool-size", "maxTotal"},     {"min-pool-size", "minIdle"},
-        {"server-name", "serverName"},     {"port-number", "portNumber"},
+        {"class-name", "driverClassName"},
+        {"url", "url"},
+        {"user", "username"},
+        {"password", "password"},
+        {"max-pool-size", "maxTotal"},
+        {"min-pool-size", "minIdle"},
+        {"server-name", "serverName"},
+        {"port-number", "portNumber"},
         {"database-name", "databaseName"},
     };
     struct naming_entry *entry =
@@ -68,7 +72,7 @@ void read_data_source(struct merge *merge, const struct xml_node *node) {
         if (value)
             webapp_set_param(merge->app, entry->attributes, attributes[i].value, value);
     }
-    XML_EACH(property, node, "property")
+    XML_EACH (property, node, "property")
         merge_param(merge, arena_printf(merge->scratch, "%s property", entry->name),
                     entry->attributes, property, "name", "value");
 }

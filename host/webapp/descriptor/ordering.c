@@ -19,7 +19,7 @@ static bool is_named(const struct fragment *fragment, const char *name) {
 }
 
 static bool is_listed(const struct xml_node *ordering, const struct fragment *fragment) {
-    XML_EACH(name, ordering, "name")
+    XML_EACH (name, ordering, "name")
         if (is_named(fragment, name->text))
             return true;
     return false;
@@ -53,9 +53,9 @@ static bool read_relations(struct vertex *vertex, GHashTable *by_name, struct er
     const struct xml_node *ordering = xml_child(descriptor->root, "ordering");
     const struct xml_node *before = xml_child(ordering, "before");
     const struct xml_node *after = xml_child(ordering, "after");
-    XML_EACH(name, before, "name")
+    XML_EACH (name, before, "name")
         link_vertices(vertex, g_hash_table_lookup(by_name, name->text));
-    XML_EACH(name, after, "name")
+    XML_EACH (name, after, "name")
         link_vertices(g_hash_table_lookup(by_name, name->text), vertex);
     if (xml_child(before, "others") && xml_child(after, "others"))
         return error_set(err, "%s: line %u: a fragment cannot come both before and after <others/>",

@@ -16,7 +16,8 @@ struct xml_node {
 };
 
 /* Replaces ${name} and ${name:-fallback} from the -D options among `jvm_options`, as Tomcat does.
- * The root has the DOCTYPE's public id as its attribute "DOCTYPE". An error starts with the line. */
+ * The root has the DOCTYPE's public id as its attribute "DOCTYPE". An error starts with the line.
+ */
 struct xml_node *xml_parse(struct arena *arena, struct bytes document, struct text_list jvm_options,
                            struct error *err);
 

@@ -1,0 +1,83 @@
+/* The end of registration. */
+#include "log/log.h"
+#include "webapp/mapping.h"
+#include "webapp/registry.h"
+#include "webapp/scan/scan.h"
+
+static bool check_complete(const struct webapp *app, struct error *err) {
+    for (size_t i = 0; i < app->servlets->len; i++) {
+        const struct servlet_def *servlet = app->servlets->pdata[i];
+        if (servlet->kind == SERVLET_CLASS && !servlet->component.class_name && !servlet->disabled)
+            return error_set(err, "the servlet '%s' has no class", servlet->component.name);
+    }
+    for (size_t i = 0; i < app->filters->len; i++) {
+        const struct component *filter = app->filters->pdata[i];
+        if (!filter->class_name)
+            return error_set(err, "the filter '%s' has no class", filter->name);
+    }
+    return true;
+}
+
+/* What a property group covers is a JSP page (Jakarta Pages 4.0, 3.3). */
+static void map_jsp_groups(struct webapp *app) {
+    struct error ignored = {0};
+    for (size_t i = 0; i < app->jsp_groups->len; i++) {
+        const GPtrArray *patterns =
+            ((struct jsp_property_group *)app->jsp_groups->pdata[i])->patterns;
+        for (size_t k = 0; k < patterns->len; k++)
+            if (webapp_check_pattern(patterns->pdata[k], &ignored))
+                webapp_add_built_in_mapping(app, "jsp", patterns->pdata[k]);
+    }
+}
+
+static void add_servlet_constraints(struct webapp *app) {
+    for (size_t i = 0; i < app->servlet_mappings->len; i++) {
+        const struct servlet_mapping *mapping = app->servlet_mappings->pdata[i];
+        const struct servlet_security *security = mapping->servlet->security;
+        if (!security || webapp_pattern_is_constrained(app, mapping->pattern))
+            continue;
+        for (size_t k = 0; k < security->rules->len; k++)
+            webapp_add_constraint(app, mapping->pattern, security->rules->pdata[k]);
+    }
+}
+
+/* A role that a constraint names counts as declared, as in Tomcat. */
+static bool declare_constraint_roles(struct webapp *app) {
+    bool any = false;
+    for (size_t i = 0; i < app->constraints->len; i++) {
+        const GPtrArray *roles = ((struct constraint *)app->constraints->pdata[i])->rule->roles;
+        any = any || roles->len;
+        for (size_t k = 0; k < roles->len; k++)
+            if (strcmp(roles->pdata[k], "*") != 0 && strcmp(roles->pdata[k], "**") != 0)
+                webapp_add_text(app, app->roles, roles->pdata[k]);
+    }
+    return any;
+}
+
+static void warn_of_closed_doors(const struct webapp *app) {
+    const char *method = app->login.method;
+    if (g_strcmp0(method, "BASIC") != 0 && g_strcmp0(method, "FORM") != 0)
+        log_warning(app->spec.name,
+                    "pages that need a role answer 403 until the app logs a user in: its "
+                    "<auth-method> is %s, and hostel has BASIC and FORM",
+                    method ? method : "missing");
+    else if (!app->spec.config->users.count)
+        log_warning(app->spec.name, "some pages need a login, but hostel.yaml lists no users");
+}
+
+bool webapp_seal(struct webapp *app, struct error *err) {
+    if (!check_complete(app, err))
+        return false;
+    for (size_t i = 0; i < app->servlets->len; i++) {
+        struct servlet_def *servlet = app->servlets->pdata[i];
+        if (servlet->component.class_name)
+            annotations_apply_to_servlet(app, servlet);
+    }
+    map_jsp_groups(app);
+    add_servlet_constraints(app);
+    if (declare_constraint_roles(app))
+        warn_of_closed_doors(app);
+    app->routes = routes_build(app);
+    app->sealed = true;
+    return true;
+}
