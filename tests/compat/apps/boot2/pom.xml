@@ -1,0 +1,32 @@
+<!-- Spring Boot 2 (javax). As in many real WARs, embedded Tomcat was left in WEB-INF/lib. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.springframework.boot</groupId>
+    <artifactId>spring-boot-starter-parent</artifactId>
+    <version>2.7.18</version>
+    <relativePath/>
+  </parent>
+  <groupId>hostel.compat</groupId>
+  <artifactId>boot2</artifactId>
+  <version>1</version>
+  <packaging>war</packaging>
+  <properties>
+    <java.version>17</java.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>javax.servlet</groupId>
+      <artifactId>jstl</artifactId>
+    </dependency>
+  </dependencies>
+  <build>
+    <directory>${compat.output}/maven/boot2</directory>
+    <finalName>boot2</finalName>
+    <sourceDirectory>../boot3/src/main/java</sourceDirectory>
+  </build>
+</project>
