@@ -15,7 +15,7 @@ struct context {
     struct webapp *webapp;          /* borrowed; sealed once the context has started */
     struct session_store *sessions; /* borrowed */
     bool javax;                     /* the facade is hostel.javax rather than hostel.jakarta */
-    jobject class_loader;           /* global references, until the stop */
+    jobject class_loader;           /* global references, until it is freed */
     jobject object;                 /* the Java Context; its field `handle` points here */
     bool has_request_listeners;     /* so every request must enter Java */
 };
@@ -26,6 +26,10 @@ struct context {
 struct context *context_start(struct webapp *webapp, struct session_store *sessions,
                               struct error *err);
 
-/* Destroys servlets, filters and listeners, releases the class loader and frees the context.
- * Drain the requests first, and free the webapp afterwards. NULL is fine. */
+/* Destroys the servlets, filters and listeners. Drain the requests first; one that is stuck may
+ * still use the struct afterwards. NULL is fine. */
 void context_stop(struct context *context);
+
+/* After the stop and the last request: releases the class loader. Free the webapp afterwards. NULL
+ * is fine. */
+void context_free(struct context *context);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "hostel/files.h"
+#include "jvm/libraries.h"
 #include "webapp/registry.h"
 #include "webapp/scan/scan.h"
 
@@ -168,6 +169,7 @@ static bool assemble(struct opening *opening) {
         return false;
     bool javax = app->namespace == NAMESPACE_JAVAX;
     loader_set_sees(app->loader, javax ? GROUP_JAVAX_API : GROUP_JAKARTA_API);
+    libraries_lend(app->loader, javax);
     app->major_version = javax ? 4 : 6;
     app->minor_version = javax ? 0 : 1;
     if (!merge_all(opening, scan) || !initializers_find(scan, opening->fragments, opening->err) ||

@@ -16,7 +16,10 @@
     <module name="SimplifyBooleanExpression"/>
     <module name="SimplifyBooleanReturn"/>
     <module name="StringLiteralEquality"/>
-    <module name="TypeName"/>
+    <module name="TypeName">
+      <!-- JNDI dictates the one exception. -->
+      <property name="format" value="^([A-Z][a-zA-Z0-9]*|javaURLContextFactory)$"/>
+    </module>
     <module name="UnusedImports"/>
     <module name="UpperEll"/>
   </module>

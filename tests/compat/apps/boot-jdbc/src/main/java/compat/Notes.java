@@ -2,8 +2,7 @@ package compat;
 
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Size;
-import java.security.Principal;
-import java.util.List;
+
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.web.servlet.support.SpringBootServletInitializer;
@@ -18,10 +17,14 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.servlet.ModelAndView;
 
+import java.security.Principal;
+import java.util.List;
+
 @SpringBootApplication
 public class Notes extends SpringBootServletInitializer {
     /** The message is an EL expression, so validation needs an ExpressionFactory. */
-    public record Note(@Size(max = 10, message = "${validatedValue.length()} is over {max}") String text) {}
+    public record Note(
+            @Size(max = 10, message = "${validatedValue.length()} is over {max}") String text) {}
 
     public static void main(String[] arguments) {
         SpringApplication.run(Notes.class, arguments);
@@ -29,7 +32,12 @@ public class Notes extends SpringBootServletInitializer {
 
     @Bean
     SecurityFilterChain security(HttpSecurity http) throws Exception {
-        return http.authorizeHttpRequests(rules -> rules.requestMatchers("/private").authenticated().anyRequest().permitAll())
+        return http.authorizeHttpRequests(
+                        rules ->
+                                rules.requestMatchers("/private")
+                                        .authenticated()
+                                        .anyRequest()
+                                        .permitAll())
                 .csrf(csrf -> csrf.ignoringRequestMatchers("/notes"))
                 .formLogin(Customizer.withDefaults())
                 .build();

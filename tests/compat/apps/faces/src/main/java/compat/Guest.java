@@ -2,6 +2,7 @@ package compat;
 
 import jakarta.enterprise.context.SessionScoped;
 import jakarta.inject.Named;
+
 import java.io.Serializable;
 
 @Named

@@ -1,0 +1,155 @@
+package hostel.naming;
+
+import hostel.core.Model;
+
+import java.lang.reflect.InvocationTargetException;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Hashtable;
+import java.util.Map;
+import java.util.Properties;
+import java.util.ServiceLoader;
+
+import javax.naming.CompositeName;
+import javax.naming.ConfigurationException;
+import javax.naming.Context;
+import javax.naming.NamingException;
+import javax.naming.Reference;
+import javax.naming.StringRefAddr;
+import javax.naming.spi.ObjectFactory;
+
+/** An entry of host/context/naming.h, whose object is made at the first look-up. */
+final class Declared {
+    final String name;
+    final String type;
+    private final Model model;
+    private final String[] entry;
+    private Object object;
+    private boolean closed;
+
+    Declared(Model model, String[] entry) {
+        this.model = model;
+        this.entry = entry;
+        name = entry[1];
+        type = entry[2] != null ? entry[2] : String.class.getName();
+    }
+
+    synchronized Object get(Context parent) throws NamingException {
+        if (closed) {
+            throw new NamingException(name + " was closed when its app stopped");
+        }
+        if (object == null || "false".equals(attribute("singleton"))) {
+            Thread thread = Thread.currentThread();
+            ClassLoader before = thread.getContextClassLoader();
+            thread.setContextClassLoader(model.loader);
+            try {
+                object =
+                        switch (entry[0]) {
+                            case "value" -> value(entry[3]);
+                            case "pool" -> pool();
+                            default -> fromFactory(parent);
+                        };
+            } catch (Exception e) {
+                Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
+                throw (NamingException)
+                        new ConfigurationException(name + " cannot be made as a " + type)
+                                .initCause(cause);
+            } finally {
+                thread.setContextClassLoader(before);
+            }
+        }
+        return object;
+    }
+
+    /** Ends a pool, or an object whose declaration names a closeMethod. */
+    synchronized void close() throws ReflectiveOperationException {
+        closed = true;
+        boolean closeable = !entry[0].equals("value") && object instanceof AutoCloseable;
+        String method =
+                closeable && attribute("closeMethod") == null ? "close" : attribute("closeMethod");
+        if (object != null && method != null) {
+            object.getClass().getMethod(method).invoke(object);
+        }
+    }
+
+    private String attribute(String key) {
+        return entry[0].equals("object") ? Model.pairs(entry, 3).get(key) : null;
+    }
+
+    private Object value(String text) throws ReflectiveOperationException {
+        Class<?> wanted = Class.forName(type, true, model.loader);
+        if (wanted == String.class) {
+            return text;
+        } else if (wanted == Class.class) {
+            return Class.forName(text.strip(), false, model.loader);
+        } else if (wanted == Character.class) {
+            if (text.length() != 1) {
+                throw new IllegalArgumentException("\"" + text + "\" is not one character");
+            }
+            return text.charAt(0);
+        }
+        boolean decodes =
+                wanted == Byte.class
+                        || wanted == Short.class
+                        || wanted == Integer.class
+                        || wanted == Long.class;
+        if (decodes || wanted.isEnum() || wanted.getName().startsWith("java.lang.")) {
+            return wanted.getMethod(decodes ? "decode" : "valueOf", String.class)
+                    .invoke(null, text.strip());
+        }
+        return wanted.getConstructor(String.class).newInstance(text);
+    }
+
+    private Object pool() throws ReflectiveOperationException, SQLException {
+        Properties settings = new Properties();
+        settings.put("poolName", model.text("name") + " " + name);
+        settings.put("minimumIdle", "1");
+        settings.putAll(Model.pairs(entry, 3));
+        String url = settings.getProperty("jdbcUrl");
+        if (url == null) {
+            throw new SQLException("it has no url");
+        }
+        if (!settings.containsKey("driverClassName")) {
+            settings.put("driverClassName", driverFor(url));
+        }
+        ClassLoader hidden = Model.library(Model.POOL);
+        Class<?> config = hidden.loadClass("com.zaxxer.hikari.HikariConfig");
+        // Made empty and then filled, a pool connects at first use, and tries again after a
+        // failure.
+        Object pool =
+                hidden.loadClass("com.zaxxer.hikari.HikariDataSource")
+                        .getConstructor()
+                        .newInstance();
+        Object filled = config.getConstructor(Properties.class).newInstance(settings);
+        config.getMethod("copyStateTo", config).invoke(filled, pool);
+        return pool;
+    }
+
+    /** DriverManager would answer for the pool's loader, which cannot see the app's drivers. */
+    private String driverFor(String url) throws SQLException {
+        for (Driver driver : ServiceLoader.load(Driver.class, model.loader)) {
+            if (driver.acceptsURL(url)) {
+                return driver.getClass().getName();
+            }
+        }
+        throw new SQLException(
+                "no JDBC driver in WEB-INF/lib or the host's lib folder accepts its url");
+    }
+
+    private Object fromFactory(Context parent) throws Exception {
+        String factory = attribute("factory");
+        if (factory == null) {
+            throw new IllegalArgumentException(
+                    "it names no factory, and hostel itself makes only data sources");
+        }
+        Reference reference = new Reference(type, factory, null);
+        for (Map.Entry<String, String> attribute : Model.pairs(entry, 3).entrySet()) {
+            reference.add(new StringRefAddr(attribute.getKey(), attribute.getValue()));
+        }
+        ObjectFactory maker =
+                (ObjectFactory)
+                        Class.forName(factory, true, model.loader).getConstructor().newInstance();
+        return maker.getObjectInstance(
+                reference, new CompositeName(name), parent, new Hashtable<>());
+    }
+}
