@@ -15,7 +15,7 @@ struct command {
 };
 
 static const struct command commands[] = {
-    {"serve", NULL, "", "Serve the apps in a base folder",
+    {"serve", command_serve, "", "Serve the apps in a base folder",
      "  hostel serve\n"
      "  hostel serve --base /var/lib/hostel --port 9000\n",
      false},

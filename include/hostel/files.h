@@ -16,6 +16,12 @@ bool file_write_all(int fd, struct bytes content);
 /* Replaces the file durably: after a crash it holds the old content or the new. */
 bool file_replace(const char *path, struct bytes content, int mode, struct error *err);
 
+/* Copies a regular file to a new one, and does not flush it. */
+bool file_copy(const char *from, const char *to, struct error *err);
+
+/* Whether both files can be read, and hold the same bytes. */
+bool files_equal(const char *a, const char *b);
+
 /* Flushes a file, or a folder's list of names, to the disk. */
 bool file_sync(const char *path, struct error *err);
 
@@ -28,3 +34,7 @@ GPtrArray *folder_list(const char *path, struct error *err);
 
 /* Removes a file, or a folder with all that it holds. Follows no links. Missing is fine. */
 bool tree_remove(const char *path, struct error *err);
+
+/* Removes all that a folder holds, but for the names that `keep` accepts. `keep` may be NULL. */
+bool folder_sweep(const char *path, bool (*keep)(const char *name, void *arg), void *arg,
+                  struct error *err);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,6 +62,43 @@ bool file_replace(const char *path, struct bytes content, int mode, struct error
     return true;
 }
 
+static bool copy_open_file(int in, const char *to, struct error *err) {
+    int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (out < 0)
+        return error_set_errno(err, "cannot write %s", to);
+    ssize_t sent;
+    do
+        sent = TEMP_FAILURE_RETRY(sendfile(out, in, NULL, 1 << 30));
+    while (sent > 0);
+    bool ok = sent == 0 || error_set_errno(err, "cannot write %s", to);
+    return (close(out) == 0 || error_set_errno(err, "cannot write %s", to)) && ok;
+}
+
+bool file_copy(const char *from, const char *to, struct error *err) {
+    int in = open(from, O_RDONLY | O_CLOEXEC);
+    if (in < 0)
+        return error_set_errno(err, "cannot read %s", from);
+    bool ok = copy_open_file(in, to, err);
+    close(in);
+    return ok;
+}
+
+bool files_equal(const char *a, const char *b) {
+    enum { CHUNK = 64 * 1024 };
+    FILE *files[] = {fopen(a, "rbe"), fopen(b, "rbe")};
+    g_autofree char *chunks = g_malloc(2 * CHUNK);
+    bool equal = files[0] && files[1];
+    for (size_t got = CHUNK; equal && got == CHUNK;) {
+        got = fread(chunks, 1, CHUNK, files[0]);
+        equal = fread(chunks + CHUNK, 1, CHUNK, files[1]) == got && !ferror(files[0]) &&
+                memcmp(chunks, chunks + CHUNK, got) == 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i])
+            fclose(files[i]);
+    return equal;
+}
+
 bool file_sync(const char *path, struct error *err) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool ok = (fd >= 0 && fsync(fd) == 0) || error_set_errno(err, "cannot write %s", path);
@@ -100,4 +138,16 @@ static int remove_visited(const char *path, const struct stat *status, int type,
 bool tree_remove(const char *path, struct error *err) {
     return nftw(path, remove_visited, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
            errno == ENOENT || error_set_errno(err, "cannot remove %s", path);
+}
+
+bool folder_sweep(const char *path, bool (*keep)(const char *name, void *arg), void *arg,
+                  struct error *err) {
+    g_autoptr(GPtrArray) names = folder_list(path, err);
+    bool ok = names != NULL;
+    for (size_t i = 0; names && i < names->len; i++) {
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+        if (!keep || !keep(names->pdata[i], arg))
+            ok &= tree_remove(inner, err);
+    }
+    return ok;
 }

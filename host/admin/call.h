@@ -1,0 +1,49 @@
+/* call.h: one request to the admin port, as its endpoints see it. They run on workers, any number
+ * at once, and may block. */
+#pragma once
+
+#include <jansson.h>
+
+#include "deploy/app.h"
+#include "http/server.h"
+
+struct admin {
+    struct deployer *deployer;
+    const struct http_server *apps_server;
+    struct http_server *server;
+    struct http_settings settings;
+    struct http_lane *lane;
+    struct guard *guard;
+    atomic_bool ready;
+};
+
+struct call {
+    struct admin *admin;
+    struct exchange *exchange;
+    struct arena *arena;
+    const char *name; /* what the route's "*" matched */
+    const char *rest; /* what its "**" matched */
+};
+
+/* The first query parameter with this name, or NULL. */
+const char *call_parameter(const struct call *call, const char *name);
+
+/* The app that the path names, which lasts as long as the call. Else it replies 404. */
+struct app *call_app(const struct call *call);
+
+/* Takes `body` over. */
+void call_reply(const struct call *call, int status, json_t *body);
+
+/* Replies {"error": ...}. */
+void call_fail(const struct call *call, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Stores the request's body in work/tmp, and returns the path, which lasts as long as the call.
+ * On failure `status` says how to reply. */
+const char *call_store_body(const struct call *call, int *status, struct error *err);
+
+/* A JSON string of any bytes, which names from archives are; null for NULL. */
+json_t *json_text(const char *text);
+
+/* An RFC 3339 time in UTC, from microseconds since the epoch. */
+json_t *json_time(int64_t microseconds);
