@@ -5,6 +5,10 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 .DEFAULT_GOAL := all
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += --jobs=$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 .PHONY: all run clean help
@@ -32,4 +36,5 @@ clean: ## Remove all that was built
 	rm -rf $(BUILD)
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | sort | column -t -s '|'
+	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | sort |\
+		awk -F '|' '{ printf "%-16s %s\n", $$1, $$2 }'

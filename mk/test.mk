@@ -23,9 +23,9 @@ $(call objects,$(wildcard tests/unit/*/*.c)): | $(BUILD)/setup/test
 
 # The suites run one after another, even under -j: each wants the cores to itself.
 test: ## Run the unit, acceptance and system tests
-	@$(MAKE) --no-print-directory test-unit
-	@$(MAKE) --no-print-directory test-acceptance
-	@$(MAKE) --no-print-directory test-system
+	@$(MAKE) test-unit
+	@$(MAKE) test-acceptance
+	@$(MAKE) test-system
 
 test-unit: all $(UNIT_TESTS)
 	@set -e; for suite in $(UNIT_TESTS); do echo "$$suite"; $$suite --timeout 300; done
@@ -35,3 +35,16 @@ test-acceptance: all | $(BUILD)/setup/test
 
 test-system: all $(VENV)/ready
 	HOSTEL=$(abspath $(BUILD)/hostel) $(VENV)/bin/pytest tests/system
+
+# The JVM uses SIGSEGV itself, and never frees its own memory, so leaks are sought only where
+# there is no JVM: in the unit tests.
+SANITIZED := BUILD=build/sanitized \
+	CFLAGS='-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+test-sanitized: export HOSTEL_SANITIZED = 1
+test-sanitized: export G_SLICE = always-malloc
+test-sanitized: export UBSAN_OPTIONS = print_stacktrace=1
+test-sanitized: ## Run the same tests under ASan and UBSan
+	@$(MAKE) $(SANITIZED) test-unit
+	@ASAN_OPTIONS=detect_leaks=0:handle_segv=0 $(MAKE) $(SANITIZED) test-acceptance
+	@ASAN_OPTIONS=detect_leaks=0:handle_segv=0 $(MAKE) $(SANITIZED) test-system

@@ -56,13 +56,15 @@ static struct http_lane *admit(struct exchange *exchange, void *arg) {
     exchange_set_header(exchange, STR("Cache-Control"), STR("no-store"));
     exchange_set_header(exchange, STR("X-Content-Type-Options"), STR("nosniff"));
     exchange_set_header(exchange, STR("Referrer-Policy"), STR("no-referrer"));
-    exchange_set_header(exchange, STR("Content-Security-Policy"),
-                        STR("default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-                            "connect-src 'self'; base-uri 'none'; form-action 'none'; "
-                            "frame-ancestors 'none'"));
+    exchange_set_header(
+        exchange, STR("Content-Security-Policy"),
+        STR("default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+            "connect-src 'self'; base-uri 'none'; form-action 'none'; "
+            "frame-ancestors 'none'"));
     struct call call = call_of(exchange, admin);
     g_autoptr(GString) allowed = g_string_new("");
-    return judge(&call, route_find(&call, allowed)) == VERDICT_DENIED ? NULL : http_lane_ref(admin->lane);
+    return judge(&call, route_find(&call, allowed)) == VERDICT_DENIED ? NULL
+                                                                      : http_lane_ref(admin->lane);
 }
 
 static bool is_loopback(const struct sockaddr *address) {
@@ -76,15 +78,17 @@ static bool check_exposure(const struct admin_settings *settings, struct error *
     if (listener->tls_certificate || settings->allow_plain_remote)
         return true;
     struct addrinfo *addresses;
-    int status = getaddrinfo(listener->address, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    int status = getaddrinfo(listener->address, NULL,
+                             &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
     if (status != 0)
         return error_set(err, "admin.address %s: %s", listener->address, gai_strerror(status));
     bool local = true;
     for (const struct addrinfo *address = addresses; address; address = address->ai_next)
         local &= is_loopback(address->ai_addr);
     freeaddrinfo(addresses);
-    return local || error_set(err, "admin.address %s would send the token over the network in the "
-                                   "clear; set admin.tls, or admin.allow_plain_remote: true",
+    return local || error_set(err,
+                              "admin.address %s would send the token over the network in the "
+                              "clear; set admin.tls, or admin.allow_plain_remote: true",
                               listener->address);
 }
 
@@ -92,7 +96,8 @@ struct admin *admin_start(struct deployer *deployer, const struct http_server *a
                           const char *token, struct error *err) {
     const struct config *config = deployer->config;
     g_autofree char *token_file = g_build_filename(deployer->work->path, "admin-token", NULL);
-    struct guard *guard = check_exposure(&config->admin, err) ? guard_new(token, token_file, err) : NULL;
+    struct guard *guard =
+        check_exposure(&config->admin, err) ? guard_new(token, token_file, err) : NULL;
     if (!guard)
         return NULL;
     struct admin *admin = g_new0(struct admin, 1);
@@ -138,7 +143,8 @@ char *admin_origin(const struct listener_settings *listener, int port) {
 }
 
 char *admin_link(const struct admin *admin, bool with_token) {
-    g_autofree char *origin = admin_origin(&admin->settings.listener, http_server_port(admin->server));
+    g_autofree char *origin =
+        admin_origin(&admin->settings.listener, http_server_port(admin->server));
     const char *token = with_token ? guard_own_token(admin->guard) : NULL;
     g_autofree char *escaped = g_uri_escape_string(token ? token : "", NULL, false);
     return g_strconcat(origin, token ? "/#token=" : "/", escaped, NULL);

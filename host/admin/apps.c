@@ -23,20 +23,20 @@ static json_t *check_json(const struct instance *running) {
 static json_t *running_json(const struct instance *running) {
     return json_pack("{s:o, s:s, s:o, s:o, s:I, s:o}", "version", version_json(&running->version),
                      "namespace", webapp_namespace_name(running->webapp->namespace), "display_name",
-                     json_text(running->webapp->display_name), "started", json_time(running->started),
-                     "start_ms", (json_int_t)running->start_took / 1000, "check", check_json(running));
+                     json_text(running->webapp->display_name), "started",
+                     json_time(running->started), "start_ms",
+                     (json_int_t)running->start_took / 1000, "check", check_json(running));
 }
 
 static json_t *counters_json(struct app *app) {
     struct http_lane_stats stats = http_lane_stats(app->lane);
-    return json_pack("{s:I, s:I, s:I, s:f, s:f, s:I, s:I, s:I, s:I}",
-                     "requests", (json_int_t)stats.requests, "errors", (json_int_t)stats.errors,
-                     "rejected", (json_int_t)stats.rejected,
-                     "latency_seconds", (double)stats.latency_microseconds / G_USEC_PER_SEC,
-                     "cpu_seconds", (double)stats.cpu_microseconds / G_USEC_PER_SEC,
-                     "allocated_bytes", (json_int_t)stats.allocated_bytes,
-                     "active", (json_int_t)stats.active, "queued", (json_int_t)stats.queued,
-                     "sessions", (json_int_t)session_store_count(app->sessions));
+    return json_pack(
+        "{s:I, s:I, s:I, s:f, s:f, s:I, s:I, s:I, s:I}", "requests", (json_int_t)stats.requests,
+        "errors", (json_int_t)stats.errors, "rejected", (json_int_t)stats.rejected,
+        "latency_seconds", (double)stats.latency_microseconds / G_USEC_PER_SEC, "cpu_seconds",
+        (double)stats.cpu_microseconds / G_USEC_PER_SEC, "allocated_bytes",
+        (json_int_t)stats.allocated_bytes, "active", (json_int_t)stats.active, "queued",
+        (json_int_t)stats.queued, "sessions", (json_int_t)session_store_count(app->sessions));
 }
 
 static json_t *app_json(const struct call *call, struct app *app) {
@@ -45,8 +45,8 @@ static json_t *app_json(const struct call *call, struct app *app) {
     for (size_t i = 0; i < status.version_count; i++)
         json_array_append_new(versions, version_json(&status.versions[i]));
     return json_pack("{s:s, s:s, s:s, s:s?, s:s?, s:o?, s:o, s:o}", "name", app->name, "path",
-                     *app->context_path ? app->context_path : "/", "state", status.state, "activity",
-                     status.activity, "error", status.error, "running",
+                     *app->context_path ? app->context_path : "/", "state", status.state,
+                     "activity", status.activity, "error", status.error, "running",
                      status.running ? running_json(status.running) : NULL, "versions", versions,
                      "counters", counters_json(app));
 }
@@ -73,12 +73,15 @@ static void report_change(const struct call *call, const char *action, enum depl
         return;
     }
     struct app *app = deployer_find(call->admin->deployer, call->name);
-    call_reply(call, 200, app ? app_json(call, app) : json_pack("{s:s, s:s}", "name", call->name, "state", "undeployed"));
+    call_reply(call, 200,
+               app ? app_json(call, app)
+                   : json_pack("{s:s, s:s}", "name", call->name, "state", "undeployed"));
     app_unref(app);
 }
 
 static void change(const struct call *call, const char *action,
-                   enum deploy_result (*operation)(struct deployer *, const char *, struct error *)) {
+                   enum deploy_result (*operation)(struct deployer *, const char *,
+                                                   struct error *)) {
     struct error err = {0};
     report_change(call, action, operation(call->admin->deployer, call->name, &err), &err);
 }
@@ -86,9 +89,11 @@ static void change(const struct call *call, const char *action,
 void apps_put(const struct call *call) {
     struct error err = {0};
     int status = 400;
-    const char *archive = app_name_check(call->name, &err) ? call_store_body(call, &status, &err) : NULL;
+    const char *archive =
+        app_name_check(call->name, &err) ? call_store_body(call, &status, &err) : NULL;
     if (archive) {
-        report_change(call, "deploy", deploy_upload(call->admin->deployer, call->name, archive, &err), &err);
+        report_change(call, "deploy",
+                      deploy_upload(call->admin->deployer, call->name, archive, &err), &err);
     } else {
         audit_record(call, "deploy", call->name, err.message);
         call_fail(call, status, "%s", err.message);
@@ -118,13 +123,15 @@ void apps_roll_back(const struct call *call) {
     if (version && !g_ascii_string_to_signed(version, 10, 1, INT64_MAX, &id, NULL))
         call_fail(call, 400, "version must be the id of a kept version, not '%s'", version);
     else
-        report_change(call, "rollback", deploy_roll_back(call->admin->deployer, call->name, id, &err), &err);
+        report_change(call, "rollback",
+                      deploy_roll_back(call->admin->deployer, call->name, id, &err), &err);
 }
 
 static void add_record(const struct log_record *record, void *list) {
-    json_array_append_new(list, json_pack("{s:I, s:o, s:s, s:s}", "serial", (json_int_t)record->serial,
-                                          "time", json_time(record->time), "level",
-                                          log_level_name(record->level), "text", record->text));
+    json_array_append_new(list,
+                          json_pack("{s:I, s:o, s:s, s:s}", "serial", (json_int_t)record->serial,
+                                    "time", json_time(record->time), "level",
+                                    log_level_name(record->level), "text", record->text));
 }
 
 /* An upload that failed leaves no app, but its log is still there to explain it. */
@@ -147,5 +154,6 @@ void apps_findings(const struct call *call) {
     else if (running && app->settings->check != CHECK_OFF)
         call_reply(call, 202, json_pack("{s:b}", "pending", true));
     else
-        call_fail(call, 409, running ? "the link check is off for this app" : "the app is not running");
+        call_fail(call, 409,
+                  running ? "the link check is off for this app" : "the app is not running");
 }

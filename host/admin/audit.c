@@ -25,12 +25,15 @@ static bool append_line(const char *path, const char *line) {
 }
 
 void audit_record(const struct call *call, const char *action, const char *app, const char *error) {
-    json_t *entry = json_pack("{s:o, s:s, s:s, s:o, s:b, s:o}", "time", json_time(g_get_real_time()),
-                              "client", exchange_origin(call->exchange)->remote_address, "action",
-                              action, "app", json_text(app), "done", !error, "error", json_text(error));
-    const char *text = arena_own(call->arena, json_dumps(entry, JSON_COMPACT | JSON_ENSURE_ASCII), free);
+    json_t *entry =
+        json_pack("{s:o, s:s, s:s, s:o, s:b, s:o}", "time", json_time(g_get_real_time()), "client",
+                  exchange_origin(call->exchange)->remote_address, "action", action, "app",
+                  json_text(app), "done", !error, "error", json_text(error));
+    const char *text =
+        arena_own(call->arena, json_dumps(entry, JSON_COMPACT | JSON_ENSURE_ASCII), free);
     json_decref(entry);
     const char *path = arena_printf(call->arena, "%s/audit.log", call->admin->deployer->work->path);
     if (!append_line(path, arena_printf(call->arena, "%s\n", text)))
-        log_warning(NULL, "cannot write %s (%s), so here is its line: %s", path, g_strerror(errno), text);
+        log_warning(NULL, "cannot write %s (%s), so here is its line: %s", path, g_strerror(errno),
+                    text);
 }

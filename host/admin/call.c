@@ -11,7 +11,9 @@ enum { CHUNK = 256 * 1024 };
 const char *call_parameter(const struct call *call, const char *name) {
     struct str query = exchange_request(call->exchange)->query;
     g_autoptr(GHashTable) parameters =
-        query.data ? g_uri_parse_params(query.data, (gssize)query.len, "&", G_URI_PARAMS_WWW_FORM, NULL) : NULL;
+        query.data
+            ? g_uri_parse_params(query.data, (gssize)query.len, "&", G_URI_PARAMS_WWW_FORM, NULL)
+            : NULL;
     return parameters ? arena_strdup(call->arena, g_hash_table_lookup(parameters, name)) : NULL;
 }
 
@@ -23,7 +25,8 @@ struct app *call_app(const struct call *call) {
 }
 
 void call_reply(const struct call *call, int status, json_t *body) {
-    char *text = arena_own(call->arena, json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(9)), free);
+    char *text =
+        arena_own(call->arena, json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(9)), free);
     json_decref(body);
     exchange_set_status(call->exchange, status);
     exchange_set_header(call->exchange, STR("Content-Type"), STR("application/json"));

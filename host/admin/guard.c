@@ -27,11 +27,14 @@ static char *make_token(const char *file, struct error *err) {
         error_set_errno(err, "cannot make the admin token");
         return NULL;
     }
-    char *token = g_strdelimit(g_strdelimit(g_base64_encode(random, sizeof random), "+", 'x'), "/", 'y');
+    char *token =
+        g_strdelimit(g_strdelimit(g_base64_encode(random, sizeof random), "+", 'x'), "/", 'y');
     g_autofree char *line = g_strconcat(token, "\n", NULL);
     g_autoptr(GError) failure = NULL;
     /* Not flushed, which would hold up the start: an empty file is made again. */
-    if (g_file_set_contents_full(file, line, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, &failure))
+    if (g_file_set_contents_full(file, line, -1,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                 0600, &failure))
         return token;
     error_set(err, "%s", failure->message);
     g_free(token);

@@ -8,7 +8,8 @@ static void health(const struct call *call) {
 
 static void readiness(const struct call *call) {
     bool ready = call->admin->ready;
-    call_reply(call, ready ? 200 : 503, json_pack("{s:s}", "status", ready ? "ready" : "not ready"));
+    call_reply(call, ready ? 200 : 503,
+               json_pack("{s:s}", "status", ready ? "ready" : "not ready"));
 }
 
 static const struct route routes[] = {

@@ -69,7 +69,8 @@ static bool open_host(struct error *err) {
 }
 
 static void print_links(void) {
-    g_autofree char *origin = admin_origin(&host.config->http.listener, http_server_port(host.server));
+    g_autofree char *origin =
+        admin_origin(&host.config->http.listener, http_server_port(host.server));
     g_autofree char *admin = admin_link(host.admin, !service_manager_keeps_output());
     g_autoptr(GPtrArray) apps = deployer_apps(host.deployer);
     struct arena *arena = arena_new();
@@ -165,7 +166,8 @@ int command_serve(int argc, char **argv) {
     g_autofree char *port = NULL;
     g_autofree char *admin_port = NULL;
     const GOptionEntry options[] = {
-        {"base", 0, 0, G_OPTION_ARG_FILENAME, &base, "The folder with webapps/ and conf/ (.)", "DIR"},
+        {"base", 0, 0, G_OPTION_ARG_FILENAME, &base, "The folder with webapps/ and conf/ (.)",
+         "DIR"},
         {"port", 0, 0, G_OPTION_ARG_FILENAME, &port, "The port of the apps (8080)", "N"},
         {"admin-port", 0, 0, G_OPTION_ARG_FILENAME, &admin_port, "The admin port (8081)", "N"},
         {0},

@@ -57,7 +57,8 @@ struct app_status app_status(struct app *app, struct arena *arena) {
         .state = state_of(app),
         .activity = app->activity,
         .error = arena_strdup(arena, app->error),
-        .running = app->running ? ARENA_OWN(arena, instance_ref(app->running), instance_unref) : NULL,
+        .running =
+            app->running ? ARENA_OWN(arena, instance_ref(app->running), instance_unref) : NULL,
         .versions = (const struct version *)versions->data,
         .version_count = versions->len,
     };

@@ -19,7 +19,7 @@ struct app {
     GMutex claim;
     bool removed;
     bool present; /* in the drop folder, as far as is known */
-    bool loaded; /* `versions` has been read */
+    bool loaded;  /* `versions` has been read */
     struct versions versions;
     struct drop seen; /* the last state of its file or folder that was acted on */
 
@@ -40,7 +40,7 @@ struct app_status {
     const char *state;    /* "waiting", "starting", "running", "stopped" or "failed" */
     const char *activity; /* "unpacking", "scanning", "checking", "starting", "stopping"; or NULL */
     const char *error;    /* why its last deploy failed, even if an older version runs; or NULL */
-    struct instance *running; /* or NULL */
+    struct instance *running;       /* or NULL */
     const struct version *versions; /* oldest first */
     size_t version_count;
 };

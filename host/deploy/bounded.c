@@ -18,7 +18,8 @@ static int64_t shutdown_deadline = G_MAXINT64;
 
 static jobject current_java_thread(JNIEnv *env) {
     jclass type = (*env)->FindClass(env, "java/lang/Thread");
-    jmethodID current = jvm_static_method(env, type, false, "currentThread", "()Ljava/lang/Thread;");
+    jmethodID current =
+        jvm_static_method(env, type, false, "currentThread", "()Ljava/lang/Thread;");
     jobject thread = (*env)->CallStaticObjectMethod(env, type, current);
     return jvm_check(env, &(struct error){0}) ? (*env)->NewGlobalRef(env, thread) : NULL;
 }
@@ -71,8 +72,9 @@ bool bounded_run(struct bounded_job job) {
 
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     waiting = g_list_prepend(waiting, run);
-    while (!run->done && g_cond_wait_until(&run->changed, &lock,
-                                           job.yields_to_shutdown ? MIN(deadline, shutdown_deadline) : deadline))
+    while (!run->done &&
+           g_cond_wait_until(&run->changed, &lock,
+                             job.yields_to_shutdown ? MIN(deadline, shutdown_deadline) : deadline))
         continue;
     waiting = g_list_remove(waiting, run);
     if (run->done) {

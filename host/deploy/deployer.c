@@ -10,7 +10,8 @@ struct deployer *deployer_new(const struct config *config, const struct runtime 
     deployer->work = work;
     deployer->webapps = g_build_filename(config->base, "webapps", NULL);
     deployer->router = router_new();
-    deployer->apps = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)app_unref);
+    deployer->apps =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)app_unref);
     g_mutex_init(&deployer->lock);
     return deployer;
 }

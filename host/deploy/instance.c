@@ -85,7 +85,8 @@ bool instance_start(struct instance *instance, struct error *err) {
                                           .arg = instance_ref(instance),
                                           .milliseconds = app->settings->start_timeout,
                                           .yields_to_shutdown = true}))
-        return error_set(err, "it had not started after %.1f s, and was given up (see start_timeout)",
+        return error_set(err,
+                         "it had not started after %.1f s, and was given up (see start_timeout)",
                          (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC);
     instance_unref(instance);
     if (!instance->context) {
@@ -134,11 +135,12 @@ void instance_stop(struct instance *instance) {
     struct app *app = instance->app;
     if (instance->check)
         check_job_cancel(instance->check);
-    if (bounded_run((struct bounded_job){.thread_name = "hostel-stop",
-                                         .work = drain(instance) ? stop_context : stop_context_in_use,
-                                         .late = after_late_stop,
-                                         .arg = instance_ref(instance),
-                                         .milliseconds = app->settings->stop_timeout}))
+    if (bounded_run(
+            (struct bounded_job){.thread_name = "hostel-stop",
+                                 .work = drain(instance) ? stop_context : stop_context_in_use,
+                                 .late = after_late_stop,
+                                 .arg = instance_ref(instance),
+                                 .milliseconds = app->settings->stop_timeout}))
         instance_unref(instance);
     else
         log_warning(app->name, "it has not stopped within stop_timeout; going on without it");

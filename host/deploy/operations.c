@@ -49,8 +49,8 @@ static bool run_folder(struct app *app, struct error *err) {
 static bool prepare(struct app *app, const char *archive, enum app_kind kind, bool move,
                     struct version *out, struct error *err) {
     app_set_activity(app, "unpacking");
-    return versions_prepare(&app->versions, archive, kind, move, &app->deployer->config->limits, out,
-                            err);
+    return versions_prepare(&app->versions, archive, kind, move, &app->deployer->config->limits,
+                            out, err);
 }
 
 /* The current version, if the dropped archive is the same one. */

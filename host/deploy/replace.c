@@ -17,7 +17,8 @@ static void add_link_errors(struct instance *failed, struct error *err) {
     const struct check_report *report =
         failed->app->deployer->closing ? NULL : instance_check(failed, CHECK_PACE_FULL);
     if (report && report->errors > 0)
-        error_set(err, "%s\nThe link check may explain it:\n%s", err->message, report->first_errors);
+        error_set(err, "%s\nThe link check may explain it:\n%s", err->message,
+                  report->first_errors);
 }
 
 static bool start(struct instance *fresh, struct error *err) {

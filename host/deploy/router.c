@@ -40,7 +40,8 @@ void router_set(struct router *router, const char *context_path, struct http_lan
         return;
     }
     struct route *route = g_malloc(sizeof *route + path.len);
-    *route = (struct route){{memcpy(route + 1, path.data, path.len), path.len}, http_lane_ref(lane)};
+    *route =
+        (struct route){{memcpy(route + 1, path.data, path.len), path.len}, http_lane_ref(lane)};
     g_hash_table_add(router->routes, route);
     size_t depth = 0;
     for (size_t i = 0; i < path.len; i++)

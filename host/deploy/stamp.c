@@ -16,7 +16,8 @@ static bool ends_in_any(const char *name, const char *const *endings) {
 }
 
 bool stamp_covers(const char *relative, bool is_folder) {
-    static const char *const folders[] = {"WEB-INF", "WEB-INF/classes", "WEB-INF/lib", "META-INF", NULL};
+    static const char *const folders[] = {"WEB-INF", "WEB-INF/classes", "WEB-INF/lib", "META-INF",
+                                          NULL};
     static const char *const settings[] = {".xml", ".properties", ".yaml", ".yml", ".tld", NULL};
     static const char *const scratch[] = {".log", ".tmp", ".lock", ".db", NULL};
     struct str parent = str_before_last(str_from(relative), '/');
@@ -90,6 +91,7 @@ struct stamp stamp_of_folder(const char *root) {
     return walk.stamp;
 }
 
-void stamp_each_folder(const char *root, const char *from, void (*visit)(const char *relative, void *arg), void *arg) {
+void stamp_each_folder(const char *root, const char *from,
+                       void (*visit)(const char *relative, void *arg), void *arg) {
     walk_folder(&(struct walk){.root = root, .visit_folder = visit, .arg = arg}, from, 0);
 }

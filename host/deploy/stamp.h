@@ -19,4 +19,5 @@ struct stamp stamp_of_folder(const char *root);
 bool stamp_covers(const char *relative, bool is_folder);
 
 /* Calls `visit` for each covered folder, from `from` down; "" is the root. */
-void stamp_each_folder(const char *root, const char *from, void (*visit)(const char *relative, void *arg), void *arg);
+void stamp_each_folder(const char *root, const char *from,
+                       void (*visit)(const char *relative, void *arg), void *arg);

@@ -66,8 +66,12 @@ static void load_version(struct versions *versions, json_t *item) {
     if (json_unpack(item, "{s:I, s:s, s:I, s:I, s:s, s?s}", "id", &id, "kind", &kind, "size", &size,
                     "deployed", &deployed, "stamp", &stamp, "unflushed_in_boot", &written_in) != 0)
         return;
-    struct version version = {id, strcmp(kind, "jar") == 0 ? APP_JAR : APP_WAR,
-                              size, deployed, g_ascii_strtoull(stamp, NULL, 16), !written_in};
+    struct version version = {id,
+                              strcmp(kind, "jar") == 0 ? APP_JAR : APP_WAR,
+                              size,
+                              deployed,
+                              g_ascii_strtoull(stamp, NULL, 16),
+                              !written_in};
     g_autofree char *root = version_root(versions, &version);
     versions->last_id = MAX(versions->last_id, version.id);
     if ((version.flushed || strcmp(written_in, boot_id()) == 0) &&
@@ -83,7 +87,8 @@ void versions_load(struct versions *versions, const char *apps_folder, const cha
     json_error_t problem;
     json_t *state = json_load_file(path, 0, &problem);
     if (!state && json_error_code(&problem) != json_error_cannot_open_file)
-        log_warning(app, "starting afresh from webapps/, since %s is damaged: %s", path, problem.text);
+        log_warning(app, "starting afresh from webapps/, since %s is damaged: %s", path,
+                    problem.text);
     versions->current = json_integer_value(json_object_get(state, "current"));
     versions->stopped = json_is_true(json_object_get(state, "stopped"));
     size_t index;
@@ -104,14 +109,14 @@ bool versions_save(const struct versions *versions) {
     for (size_t i = 0; i < versions->kept->len; i++) {
         const struct version *version = &g_array_index(versions->kept, struct version, i);
         json_array_append_new(
-            list, json_pack("{s:I, s:s, s:I, s:I, s:o, s:s*}", "id", (json_int_t)version->id, "kind",
-                            app_kind_name(version->kind), "size", (json_int_t)version->size,
+            list, json_pack("{s:I, s:s, s:I, s:I, s:o, s:s*}", "id", (json_int_t)version->id,
+                            "kind", app_kind_name(version->kind), "size", (json_int_t)version->size,
                             "deployed", (json_int_t)version->deployed, "stamp",
                             json_sprintf("%" PRIx64, version->stamp), "unflushed_in_boot",
                             version->flushed ? NULL : boot_id()));
     }
-    json_t *state = json_pack("{s:I, s:b, s:o}", "current", (json_int_t)versions->current, "stopped",
-                              versions->stopped, "versions", list);
+    json_t *state = json_pack("{s:I, s:b, s:o}", "current", (json_int_t)versions->current,
+                              "stopped", versions->stopped, "versions", list);
     g_autofree char *text = json_dumps(state, JSON_INDENT(2));
     g_autofree char *path = g_build_filename(versions->folder, STATE_FILE, NULL);
     json_decref(state);
@@ -133,12 +138,14 @@ static bool fill(const struct versions *versions, struct version *version, const
         return error_set_errno(err, "cannot read %s", archive);
     version->size = status.st_size;
     if (version->size > limits->archive_size)
-        return error_set(err, "the archive has %" PRId64 " bytes, over limits.archive_size", version->size);
+        return error_set(err, "the archive has %" PRId64 " bytes, over limits.archive_size",
+                         version->size);
     if (!folder_make(folder, err))
         return false;
     if (move ? rename(archive, copy) != 0 : !file_copy(archive, copy, err))
         return move ? error_set_errno(err, "cannot write %s", copy) : false;
-    struct unpack_limits bounds = {(uint64_t)limits->archive_size, (uint64_t)limits->archive_entries};
+    struct unpack_limits bounds = {(uint64_t)limits->archive_size,
+                                   (uint64_t)limits->archive_entries};
     return version->kind == APP_JAR || archive_unpack(copy, root, bounds, err);
 }
 
@@ -171,7 +178,8 @@ void versions_commit(struct versions *versions, const struct version *version, i
     else if (version->id != 0)
         g_array_append_val(versions->kept, *version);
     for (guint i = versions->kept->len; i-- > 0;)
-        if (g_array_index(versions->kept, struct version, i).id != versions->current && others-- <= 0)
+        if (g_array_index(versions->kept, struct version, i).id != versions->current &&
+            others-- <= 0)
             g_array_remove_index(versions->kept, i);
     if (versions_save(versions))
         remove_rubbish(versions);

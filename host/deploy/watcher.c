@@ -22,7 +22,7 @@ enum {
 };
 
 #define EVENTS                                                                                     \
-    (IN_CREATE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_DELETE | IN_MOVE | IN_ONLYDIR |        \
+    (IN_CREATE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_DELETE | IN_MOVE | IN_ONLYDIR |       \
      IN_EXCL_UNLINK)
 
 struct watcher {
@@ -192,8 +192,9 @@ static void on_drop_event(struct watcher *watcher, const struct inotify_event *e
         watch_folder_app(watcher, event->name, "");
 
     const struct timer *pending = g_hash_table_lookup(watcher->timers, app);
-    bool writing = event->mask & IN_MODIFY || (event->mask & IN_ATTRIB && pending && pending->writing);
-    guint delay = writing                                    ? AFTER_WRITE_MS
+    bool writing =
+        event->mask & IN_MODIFY || (event->mask & IN_ATTRIB && pending && pending->writing);
+    guint delay = writing                                     ? AFTER_WRITE_MS
                   : event->mask & (IN_DELETE | IN_MOVED_FROM) ? AFTER_REMOVAL_MS
                   : event->mask & (IN_CREATE | IN_ATTRIB)     ? AFTER_FOLDER_EDIT_MS
                                                               : AFTER_CLOSE_MS;
@@ -247,7 +248,8 @@ static bool is_dropped(const char *name, void *apps) {
 struct watcher *watcher_new(struct deployer *deployer, struct error *err) {
     int inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (inotify < 0) {
-        error_set_errno(err, "cannot watch %s (see fs.inotify.max_user_instances)", deployer->webapps);
+        error_set_errno(err, "cannot watch %s (see fs.inotify.max_user_instances)",
+                        deployer->webapps);
         return NULL;
     }
     struct watcher *watcher = g_new0(struct watcher, 1);

@@ -40,11 +40,13 @@ static bool check_format(struct arena *arena, const char *path, struct error *er
     struct str format = read_word(arena, path);
     if (format.len > 0)
         return str_equal(format, STR(FORMAT)) ||
-               error_set(err, "%s says format %.*s, and this hostel knows only format " FORMAT
-                              "; run the newer hostel that wrote it",
+               error_set(err,
+                         "%s says format %.*s, and this hostel knows only format " FORMAT
+                         "; run the newer hostel that wrote it",
                          path, STR_ARG(format));
     g_autoptr(GError) failure = NULL;
-    return g_file_set_contents_full(path, FORMAT "\n", -1, G_FILE_SET_CONTENTS_NONE, 0644, &failure) ||
+    return g_file_set_contents_full(path, FORMAT "\n", -1, G_FILE_SET_CONTENTS_NONE, 0644,
+                                    &failure) ||
            error_set(err, "%s", failure->message);
 }
 
