@@ -59,3 +59,6 @@ struct switch_case {
 bool bytecode_decode(struct bytes bytecode, size_t offset, struct instruction *out);
 
 struct switch_case bytecode_case(const struct instruction *instruction, size_t i);
+
+/* The descriptor letter of a newarray's element, or 0 if its operand names none. */
+char bytecode_array_element(const struct instruction *instruction);

@@ -103,3 +103,8 @@ struct switch_case bytecode_case(const struct instruction *instruction, size_t i
     const uint8_t *pair = operands + 8 + 8 * i;
     return (struct switch_case){s4(pair), target_of(instruction, s4(pair + 4))};
 }
+
+char bytecode_array_element(const struct instruction *instruction) {
+    static const char letters[256] = {[4] = 'Z', 'C', 'F', 'D', 'B', 'S', 'I', 'J'};
+    return letters[(uint8_t)instruction->value];
+}
