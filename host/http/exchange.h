@@ -19,7 +19,7 @@ struct exchange;
 
 enum http_method { HTTP_GET, HTTP_HEAD, HTTP_POST, HTTP_PUT, HTTP_DELETE, HTTP_OTHER_METHOD };
 
-/* It never changes. All its texts end in NUL. */
+/* All its texts end in NUL. */
 struct http_request {
     enum http_method known_method;
     struct str method;
@@ -63,6 +63,11 @@ const struct limit_settings *exchange_limits(const struct exchange *exchange);
 
 /* Names the authenticated user for the access log. */
 void exchange_set_user(struct exchange *exchange, struct str name);
+
+/* Turns the request into one that was saved earlier, as after a login form. Call it before the
+ * body is read. `content_type` may be absent. */
+void exchange_replace_request(struct exchange *exchange, struct str method, struct str content_type,
+                              struct bytes body);
 
 /* ---- Its body ---- */
 
@@ -116,7 +121,8 @@ int64_t exchange_length(const struct exchange *exchange);
 void exchange_set_buffer_size(struct exchange *exchange, size_t size);
 size_t exchange_buffer_size(const struct exchange *exchange);
 
-/* These wait while the client is behind, and return false once it is gone or the reply ended. */
+/* These wait while the client is behind, and return false once it is gone or the reply ended.
+ * A reply that ends right after a flush may still leave in one piece, with a Content-Length. */
 bool exchange_write(struct exchange *exchange, const void *data, size_t size);
 bool exchange_flush(struct exchange *exchange); /* commits */
 

@@ -13,7 +13,7 @@ struct http_server;
  * none of the body is stored. */
 typedef struct http_lane *http_router(struct exchange *exchange, void *arg);
 
-/* The settings must outlive the server. For the admin port, copy the public port's settings and
+/* The server copies what it needs. For the admin port, copy the public port's settings and
  * change the listener, loops and access_log. */
 struct http_server_options {
     const struct http_settings *settings;
