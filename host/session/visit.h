@@ -19,6 +19,7 @@ struct session_visit {
     struct str requested_id;
     bool id_from_url;
     struct session *session;
+    struct session_keeper *keeper;
     const char *cookie; /* the Set-Cookie value that this request was given */
     bool unavailable;   /* a session was needed and none could be had: the error to send is 503 */
 };
@@ -40,3 +41,10 @@ bool session_visit_save(struct session_visit *visit);
 /* Saves what has changed since, and lets go of the session. Once for each request, while the
  * exchange is still valid. It marks the session as used even if the app never asked for it. */
 void session_visit_end(struct session_visit *visit);
+
+/* The id that the client sent, if any; and whether it names the request's live session. */
+struct str session_visit_requested_id(struct session_visit *visit);
+bool session_visit_requested_id_is_valid(struct session_visit *visit);
+
+/* Adds the session id to a URL of this app, unless the client is known to take cookies. */
+struct str session_visit_encode_url(struct session_visit *visit, struct str url);

@@ -34,6 +34,8 @@ const struct xml_node *xml_seek(const struct xml_node *node, const char *name);
 
 const char *xml_attribute(const struct xml_node *node, const char *name);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `child` is a name to declare
 #define XML_EACH(child, parent, name)                                                              \
     for (const struct xml_node *child = xml_child(parent, name); child;                            \
          child = xml_seek(child->next, name))
+// NOLINTEND(bugprone-macro-parentheses)

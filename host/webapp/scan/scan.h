@@ -8,6 +8,7 @@
 #include "webapp/descriptor/descriptor.h"
 
 /* A run of NUL-ended names, ended by an empty one. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a name to declare
 #define NAMES_EACH(name, run) for (const char *name = (run); *name; name += strlen(name) + 1)
 
 struct scanned_class {
