@@ -27,3 +27,8 @@ def installed_jdks():
         if release >= 17 and (home / "lib" / "server" / "libjvm.so").exists():
             homes[release] = home
     return homes
+
+
+def scaled(short, full):
+    """The size of a test: small in `make test`, and full in `make endurance`."""
+    return full if "ENDURANCE" in os.environ else short
