@@ -1,7 +1,6 @@
 """Starting and stopping the host: its complaints, its token, its signals and the samples."""
 
 import os
-import re
 import shutil
 import signal
 import socket
@@ -30,7 +29,11 @@ def complaint(host, *arguments, **environment):
 def test_the_samples_each_show_their_own_library(host, jdk_home):
     shutil.copytree(ROOT / "build/samples/base", host.base, dirs_exist_ok=True)
     host.configure({"jvm": {"home": str(jdk_home)}}).start()
-    for app, version, owner in [("shop", 1.0, "own"), ("blog", 2.0, "own"), ("wiki", 1.5, "shared")]:
+    for app, version, owner in [
+        ("shop", 1.0, "own"),
+        ("blog", 2.0, "own"),
+        ("wiki", 1.5, "shared"),
+    ]:
         assert f'href="{app}/"' in host.text("/")
         assert f"http://127.0.0.1:{host.port}/{app}/" in host.log()
         page = host.text(f"/{app}/")

@@ -14,13 +14,16 @@ Test(arena, allocations_are_zeroed_aligned_and_apart) {
     for (int round = 0; round < 3; round++) {
         struct bytes blocks[COUNT];
         for (int i = 0; i < COUNT; i++) {
-            size_t size = 1 + (size_t)g_rand_int_range(chance, 0, 1 << g_rand_int_range(chance, 1, 17));
+            size_t size =
+                1 + (size_t)g_rand_int_range(chance, 0, 1 << g_rand_int_range(chance, 1, 17));
             uint8_t *block = arena_alloc(arena, size);
-            cr_assert((uintptr_t)block % alignof(max_align_t) == 0 && !block[0] && !block[size - 1]);
+            cr_assert((uintptr_t)block % alignof(max_align_t) == 0 && !block[0] &&
+                      !block[size - 1]);
             blocks[i] = (struct bytes){memset(block, i, size), size};
         }
         for (int i = 0; i < COUNT; i++)
-            cr_assert(blocks[i].data[0] == (uint8_t)i && blocks[i].data[blocks[i].len - 1] == (uint8_t)i);
+            cr_assert(blocks[i].data[0] == (uint8_t)i &&
+                      blocks[i].data[blocks[i].len - 1] == (uint8_t)i);
         arena_reset(arena);
     }
     arena_free(arena);

@@ -40,7 +40,8 @@ Test(config, the_commented_file_holds_valid_settings) {
     struct bytes file;
     cr_assert(file_read(test_arena(), "conf/hostel.yaml", 1 << 20, &file, &err), "%s", err.message);
     g_autoptr(GRegex) comment = g_regex_new("^#(?! \\S)", G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text = g_regex_replace_literal(comment, (const char *)file.data, -1, 0, "", 0, NULL);
+    g_autofree char *text =
+        g_regex_replace_literal(comment, (const char *)file.data, -1, 0, "", 0, NULL);
     const struct config *config = load(text);
     cr_expect_eq(config_app(config, "shop")->check, CHECK_STRICT);
     const struct config *defaults = load("");
@@ -82,7 +83,8 @@ Test(config, reads_a_file_as_people_save_and_type_it) {
                        "  access_log: logs/a.log\r\nlimits:\r\n";
     gsize size;
     g_autofree char *wide = g_convert(text, -1, "UTF-16LE", "UTF-8", NULL, &size, NULL);
-    const struct config *configs[] = {load(text), load_bytes((struct bytes){(uint8_t *)wide, size})};
+    const struct config *configs[] = {load(text),
+                                      load_bytes((struct bytes){(uint8_t *)wide, size})};
     for (size_t i = 0; i < G_N_ELEMENTS(configs); i++) {
         cr_expect_eq(configs[i]->http.idle_timeout, 300000);
         cr_expect(configs[i]->http.gzip);
@@ -91,7 +93,8 @@ Test(config, reads_a_file_as_people_save_and_type_it) {
 }
 
 Test(config, a_mistake_gives_its_line_and_its_cause) {
-    expect_refused("\nhttp:\n  prot: 1\n", "hostel.yaml:3: unknown key 'prot' in http; the nearest valid one is http.port");
+    expect_refused("\nhttp:\n  prot: 1\n",
+                   "hostel.yaml:3: unknown key 'prot' in http; the nearest valid one is http.port");
     expect_refused("port: 1\n", "nearest valid one is http.port");
     expect_refused("apps: {a: {delegaton: x}}", "nearest valid one is apps.a.delegation");
     expect_refused("http:\n  port: 70000\n", ":2: http.port must be at most 65535, not '70000'");
@@ -101,7 +104,8 @@ Test(config, a_mistake_gives_its_line_and_its_cause) {
     expect_refused("defaults: {redeploy: fast}", "must be one of pause, overlap");
     expect_refused("http:\n  port: 1\n  Port: 2\n", ":3: http.Port is given twice");
     expect_refused("http:\n\tport: 1\n", "spaces, not tabs");
-    expect_refused("\n# caf\xe9 noir\n", ":2: invalid trailing UTF-8 octet; save the file as UTF-8");
+    expect_refused("\n# caf\xe9 noir\n",
+                   ":2: invalid trailing UTF-8 octet; save the file as UTF-8");
     expect_refused("http: 8080", "http must be a mapping");
     expect_refused("http: {}\n---\nadmin: {}\n", ":3: a second document");
     expect_refused("users: {ann: {password_hash: secret}}", "hostel passwd");

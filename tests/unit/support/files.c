@@ -40,6 +40,7 @@ const char *test_write(const char *name, struct bytes content) {
     cr_assert(g_file_set_contents_full(path, (const char *)content.data, (gssize)content.len,
                                        G_FILE_SET_CONTENTS_NONE, 0644, NULL),
               "cannot write %s", path);
+    cr_assert_eq(truncate(path, (off_t)content.len), 0); /* GLib 2.74 leaves the old tail */
     return path;
 }
 
