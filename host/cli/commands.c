@@ -23,11 +23,11 @@ static const struct command commands[] = {
      "  hostel check shop.war\n"
      "  hostel check --json --base /var/lib/hostel shop\n",
      false},
-    {"verify", NULL, "PATH...", "Verify class files, folders, jars and WARs",
+    {"verify", command_verify, "PATH...", "Verify class files, folders, jars and WARs",
      "  hostel verify shop.war\n"
      "  hostel verify --json --classpath 'lib/*' target/classes\n",
      false},
-    {"inspect", NULL, "CLASS", "Show a class's constant pool, statics and code",
+    {"inspect", command_inspect, "CLASS", "Show a class's constant pool, statics and code",
      "  hostel inspect Hello.class\n"
      "  hostel inspect --classpath app.jar com.example.Main\n",
      false},

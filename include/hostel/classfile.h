@@ -193,6 +193,10 @@ struct bytes classfile_attribute(const struct classfile *file, struct attributes
 /* The source line of a bytecode offset, or 0. */
 unsigned classfile_line(const struct classfile *file, const struct code *code, size_t offset);
 
+/* The same for every offset at once. */
+const uint16_t *classfile_lines(struct arena *arena, const struct classfile *file,
+                                const struct code *code);
+
 /* The name of the local variable in `slot` at `offset`. Its data is NULL if none is recorded. */
 struct str classfile_local_name(const struct classfile *file, const struct code *code, size_t slot,
                                 size_t offset, struct str *descriptor);

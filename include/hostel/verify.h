@@ -13,6 +13,9 @@ struct class_lookup {
     void *arg;
 };
 
+/* The plain look-up: in the class's own table, through its own loader. */
+struct class_lookup class_lookup_for(const struct loaded_class *class);
+
 /* NULL if every method of the class verifies; its supertypes are not verified. Otherwise the first
  * fault: a VerifyError, a ClassFormatError, or that of a class that could not be loaded. Working
  * memory and the fault come from `scratch`, which the caller resets between classes. */

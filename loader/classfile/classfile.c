@@ -80,17 +80,23 @@ struct bytes classfile_attribute(const struct classfile *file, struct attributes
     return next_attribute(file, &attributes, name);
 }
 
-unsigned classfile_line(const struct classfile *file, const struct code *code, size_t offset) {
-    unsigned line = 0, nearest = 0;
+const uint16_t *classfile_lines(struct arena *arena, const struct classfile *file,
+                                const struct code *code) {
+    uint16_t *lines = ARENA_ARRAY(arena, uint16_t, code->bytecode.len);
     struct attributes rest = code->attributes;
     for (struct bytes table; (table = next_attribute(file, &rest, STR("LineNumberTable"))).data;)
-        for (size_t at = 2; at + 4 <= table.len; at += 4) {
-            unsigned start = bytes_u2(table.data + at);
-            if (start <= offset && start >= nearest) {
-                nearest = start;
-                line = bytes_u2(table.data + at + 2);
-            }
-        }
+        for (size_t at = 2; at < table.len; at += 4)
+            lines[bytes_u2(table.data + at)] = bytes_u2(table.data + at + 2);
+    for (size_t offset = 1; offset < code->bytecode.len; offset++)
+        if (!lines[offset])
+            lines[offset] = lines[offset - 1];
+    return lines;
+}
+
+unsigned classfile_line(const struct classfile *file, const struct code *code, size_t offset) {
+    struct arena *arena = arena_new();
+    unsigned line = offset < code->bytecode.len ? classfile_lines(arena, file, code)[offset] : 0;
+    arena_free(arena);
     return line;
 }
 

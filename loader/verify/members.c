@@ -29,6 +29,8 @@ static bool is_own_or_super(const struct verifier *v, struct str name) {
 
 static bool may_call_special(struct verifier *v, size_t index) {
     struct str owner = classfile_member_ref(v->file, index).owner;
+    if (lacks_supertypes(v->class))
+        return true;
     if (v->infers)
         return str_equal(owner, v->file->name) || superclass_named(v, owner);
     if (is_own_or_super(v, owner))

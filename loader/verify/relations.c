@@ -35,12 +35,17 @@ const struct loaded_class *superclass_named(struct verifier *v, struct str name)
     return super;
 }
 
+bool lacks_supertypes(const struct loaded_class *class) {
+    return !class->super && class->file->super_name.data;
+}
+
 /* By name and package, since the class under test may be a second copy of one in the table. */
 static bool descends(struct verifier *v, const struct loaded_class *class,
                      const struct loaded_class *ancestor) {
     for (; class; class = class->super, v->steps_left--)
-        if (class == ancestor || (str_equal(class->file->name, ancestor->file->name) &&
-                                  class_same_package(class, ancestor)))
+        if (class == ancestor || lacks_supertypes(class) ||
+            (str_equal(class->file->name, ancestor->file->name) &&
+             class_same_package(class, ancestor)))
             return true;
     return false;
 }

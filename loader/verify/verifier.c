@@ -16,6 +16,16 @@ const char *verify_stage_name(enum verify_stage stage) {
     return names[stage];
 }
 
+static struct loaded_class *load_beside(void *arg, struct str name,
+                                        const struct class_fault **fault) {
+    const struct loaded_class *class = arg;
+    return class_table_load(class->table, class->loader, name, fault);
+}
+
+struct class_lookup class_lookup_for(const struct loaded_class *class) {
+    return (struct class_lookup){load_beside, (void *)class};
+}
+
 const char *verifier_place(struct verifier *v) {
     struct member_ref method = {v->file->name, v->method->name, v->method->descriptor};
     const char *name = classfile_show_member(v->arena, method);

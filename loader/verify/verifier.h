@@ -190,6 +190,9 @@ vtype type_merge(struct verifier *v, vtype incoming, vtype present);
 /* NULL for an array, and for a class that cannot be loaded. */
 const struct loaded_class *type_load(struct verifier *v, vtype type);
 
+/* A class that is only being shown may lack its supertypes. It is taken to fit anywhere. */
+bool lacks_supertypes(const struct loaded_class *class);
+
 /* The superclass of the class under test that has this name, or NULL. */
 const struct loaded_class *superclass_named(struct verifier *v, struct str name);
 
