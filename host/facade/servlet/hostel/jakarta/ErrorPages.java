@@ -1,0 +1,116 @@
+package hostel.jakarta;
+
+import static jakarta.servlet.RequestDispatcher.*;
+
+import hostel.core.Call;
+import hostel.core.Log;
+
+import jakarta.servlet.*;
+import jakarta.servlet.http.HttpServletResponse;
+
+import java.io.IOException;
+
+/** Turns an exception or a sendError into the app's error page, or else the host's. */
+final class ErrorPages {
+    private ErrorPages() {}
+
+    static void sendUnavailable(ServletResponse response, UnavailableException e)
+            throws IOException {
+        if (!(response instanceof HttpServletResponse http) || response.isCommitted()) {
+            return;
+        }
+        if (e.getUnavailableSeconds() > 0) {
+            http.setIntHeader("Retry-After", e.getUnavailableSeconds());
+        }
+        http.sendError(e.isPermanent() ? 404 : 503);
+    }
+
+    /** {@code failure} is null if the response holds an error status already. */
+    static void report(Request request, Throwable failure) {
+        Response response = request.response;
+        try {
+            if (failure != null) {
+                failure = accept(request, failure);
+            }
+            int status = response.status;
+            String message = response.errorMessage;
+            String page = failure == null ? null : pageFor(request.call, failure);
+            if (page == null) {
+                page = request.call.statusPage(status);
+            }
+            boolean committed = !response.reopen();
+            if (page != null && !response.output.closed && show(request, page, failure, message)) {
+                if (!response.errorPending && !committed) {
+                    return;
+                }
+                // An error page that itself sends an error gets the host's page.
+                status = response.errorPending ? response.status : status;
+            }
+            response.output.fail(status, message);
+        } catch (IOException clientLeft) {
+            request.call.abort();
+        } finally {
+            response.errorPending = false;
+        }
+    }
+
+    /** Logs the failure and sets the status for it. Gives what the error page is to be told. */
+    private static Throwable accept(Request request, Throwable failure) throws IOException {
+        Response response = request.response;
+        int status = request.call.failureStatus();
+        String doing = request.getMethod() + " " + request.getRequestURI() + " failed";
+        if (status < 500) {
+            Log.write(Log.INFO, request.context.name, doing + " through the client: " + failure);
+        } else {
+            request.context.log(doing, failure);
+        }
+        if (response.reopen() && failure instanceof UnavailableException e) {
+            sendUnavailable(response, e);
+            return null;
+        }
+        response.status = status;
+        response.errorMessage = null;
+        return failure;
+    }
+
+    private static Throwable rootOf(Throwable failure) {
+        return failure instanceof ServletException e && e.getRootCause() != null
+                ? e.getRootCause()
+                : failure;
+    }
+
+    private static String pageFor(Call call, Throwable failure) {
+        for (Throwable thrown : new Throwable[] {failure, rootOf(failure)}) {
+            for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+                String page = call.exceptionPage(type.getName());
+                if (page != null) {
+                    return page;
+                }
+            }
+        }
+        return null;
+    }
+
+    private static boolean show(Request request, String page, Throwable failure, String message) {
+        Throwable root = rootOf(failure);
+        try {
+            message = failure == null ? message : failure.getMessage();
+            request.setAttribute(ERROR_STATUS_CODE, request.response.status);
+            request.setAttribute(ERROR_MESSAGE, message == null ? "" : message);
+            request.setAttribute(ERROR_EXCEPTION, root);
+            request.setAttribute(ERROR_EXCEPTION_TYPE, root == null ? null : root.getClass());
+            request.setAttribute(ERROR_REQUEST_URI, request.getRequestURI());
+            request.setAttribute(
+                    ERROR_SERVLET_NAME, request.context.servletName(request.servletIndex));
+            // servlet61-begin
+            request.setAttribute(ERROR_METHOD, request.getMethod());
+            request.setAttribute(ERROR_QUERY_STRING, request.getQueryString());
+            // servlet61-end
+            Dispatcher.required(request.context, page).showError(request, request.response);
+            return true;
+        } catch (Throwable thrown) {
+            request.context.log("The error page " + page + " failed", thrown);
+            return false;
+        }
+    }
+}
