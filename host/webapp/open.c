@@ -175,6 +175,11 @@ static bool assemble(struct opening *opening) {
     if (!merge_all(opening, scan) || !initializers_find(scan, opening->fragments, opening->err) ||
         (opening->context_xml && !context_xml_apply(app, opening->context_xml, opening->err)))
         return false;
+    /* Tomcat has made UTF-8 the default since its first jakarta release, and apps count on it. */
+    if (!javax && !app->request_encoding)
+        app->request_encoding = "UTF-8";
+    if (!javax && !app->response_encoding)
+        app->response_encoding = "UTF-8";
     apply_settings(app);
     return true;
 }

@@ -47,6 +47,7 @@ final class Async extends Events implements AsyncContext {
     private boolean starting; // the dispatch that called startAsync has yet to return
     private boolean parked; // no host thread is at work, so a change needs an event
     private boolean failing; // the error of this cycle is being dealt with
+    private boolean broken; // which is told once, so no later cycle may wait
     private long timeout, waitingSince;
     private ServletRequest suppliedRequest;
     private ServletResponse suppliedResponse;
@@ -252,6 +253,7 @@ final class Async extends Events implements AsyncContext {
         Throwable failure;
         synchronized (lock) {
             parked = false;
+            broken |= event == Call.BROKEN;
             waiting = state == State.WAITING;
             failure = taskFailure;
             taskFailure = null;
@@ -274,7 +276,9 @@ final class Async extends Events implements AsyncContext {
                     starting = false;
                     waitingSince = System.nanoTime();
                 }
-                if (failure == null && state == State.WAITING) {
+                if (failure == null && state == State.WAITING && broken) {
+                    state = State.COMPLETION_ASKED;
+                } else if (failure == null && state == State.WAITING) {
                     park();
                     return false;
                 }
