@@ -15,7 +15,13 @@ def layout(fixtures: Fixtures) -> Layout:
         webapps[f"{method}.war"] = pack(members)
     return Layout(
         webapps=webapps,
-        ready=["/wire/in/context", "/detour/hop/where", "/waiting/async/third", "/basic/desk/who", "/form/desk/who"],
+        ready=[
+            "/wire/in/context",
+            "/detour/hop/where",
+            "/waiting/async/third",
+            "/basic/desk/who",
+            "/form/desk/who",
+        ],
         javax_webapps={"old-waiting.war": pack(fixtures.app("requests/waiting", javax=True))},
         javax_ready=["/old-waiting/async/third"],
     )

@@ -22,7 +22,9 @@ def cookie_of(response: Response) -> dict[str, str]:
     return {"Cookie": "JSESSIONID=" + response.cookie("JSESSIONID").get("value", "")}
 
 
-group.table("a visitor is nobody", {"/basic/desk/who": "null | null | null | false | false | false"})
+group.table(
+    "a visitor is nobody", {"/basic/desk/who": "null | null | null | false | false | false"}
+)
 
 
 @group.case("BASIC challenges, by a constraint or by authenticate, and then knows the user")
@@ -35,10 +37,13 @@ def challenge(site: Site) -> None:
         expect(site.read(path, basic(PASSWORD)), "ann | ann | BASIC | true | true | false", path)
 
 
-group.table("login needs the right password and nobody logged in", {
-    f"/basic/desk/login?password={PASSWORD}": "ok | ann | ServletException | ok | null",
-    "/basic/desk/login?password=wrong": "ServletException | null | ServletException | ok | null",
-})
+group.table(
+    "login needs the right password and nobody logged in",
+    {
+        f"/basic/desk/login?password={PASSWORD}": "ok | ann | ServletException | ok | null",
+        "/basic/desk/login?password=wrong": "ServletException | null | ServletException | ok | null",
+    },
+)
 
 
 @group.case("FORM shows its page, then its error page, and at last repeats the first request")
@@ -70,10 +75,16 @@ def requested(site: Site) -> None:
     expect(site.read(f"{path};jsessionid=STALE"), "true | false | false | true", "a stale link")
 
 
-group.table("a session cannot be renamed before it exists, or made after the commit", {
-    "/basic/desk/no-session": "IllegalStateException",
-    "/basic/desk/late-session": "IllegalStateException",
-})
-group.table("only links into the app carry the session id", {
-    "/basic/desk/links": "a;jsessionid=ID?b=c#d | /basic/a;jsessionid=ID | http://other.test/a | /other/a",
-})
+group.table(
+    "a session cannot be renamed before it exists, or made after the commit",
+    {
+        "/basic/desk/no-session": "IllegalStateException",
+        "/basic/desk/late-session": "IllegalStateException",
+    },
+)
+group.table(
+    "only links into the app carry the session id",
+    {
+        "/basic/desk/links": "a;jsessionid=ID?b=c#d | /basic/a;jsessionid=ID | http://other.test/a | /other/a",
+    },
+)

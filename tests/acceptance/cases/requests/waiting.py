@@ -30,25 +30,86 @@ def connect(site: Site, head: str) -> socket.socket:
     return connection
 
 
-group.table("a request reports its asynchronous state, and starts once per dispatch", {
-    f"{ASYNC}/states": "true | false | IllegalStateException | true | true | 30000 | true | IllegalStateException",
-})
-group.table("a filter that is not async-supported forbids it", {f"{ASYNC}/supported": "false | IllegalStateException"})
-group.table("a javax app's default charset is Latin-1", {"/old-waiting/async/charsets": "null | ISO-8859-1"}, Needs.JAVAX)
-cycle("complete waits for the servlet to return", "early?id=a", 200, "written after complete", "[returning, complete]")
-cycle("dispatch() returns to the same path, through the ASYNC filters, once", "again?id=b", 200,
-    "first, ASYNC | {}/again | id=b | resumed", "[IllegalStateException, complete]")
-cycle("a second cycle tells the first one's listeners and drops them", "twice?id=c", 200, "/third | /twice", "[1, start]")
-cycle("a timeout that no listener answers goes to the error page", "expire?id=d", 500, "ERROR | 500", "[timeout, complete]")
-cycle("a listener can answer a timeout with a dispatch", "expire?id=e&then=dispatch", 200, "/third | /expire", "[timeout, complete]")
-group.exchange("an exception after startAsync goes to the error page", f"{ASYNC}/throw-now?id=f", status=500, text="ERROR | 500")
-cycle("an exception in an async dispatch goes to the error page", "throw-later?id=g", 500, "ERROR | 500", "[error, complete]")
-group.table("after a forward, dispatch() goes where the supplied request points", {
-    f"{ASYNC}/forward": "back at /forward",
-    f"{ASYNC}/forward?supply": "back at /forwarded",
-})
-group.table("an async dispatch is given the supplied wrapper", {f"{ASYNC}/wrapped": "wrapper | false | /who"})
-group.exchange("sendError on another thread reaches the error page", f"{ASYNC}/refuse", status=410, text="ERROR | 410")
+group.table(
+    "a request reports its asynchronous state, and starts once per dispatch",
+    {
+        f"{ASYNC}/states": "true | false | IllegalStateException | true | true | 30000 | true | IllegalStateException",
+    },
+)
+group.table(
+    "a filter that is not async-supported forbids it",
+    {f"{ASYNC}/supported": "false | IllegalStateException"},
+)
+group.table(
+    "a javax app's default charset is Latin-1",
+    {"/old-waiting/async/charsets": "null | ISO-8859-1"},
+    Needs.JAVAX,
+)
+cycle(
+    "complete waits for the servlet to return",
+    "early?id=a",
+    200,
+    "written after complete",
+    "[returning, complete]",
+)
+cycle(
+    "dispatch() returns to the same path, through the ASYNC filters, once",
+    "again?id=b",
+    200,
+    "first, ASYNC | {}/again | id=b | resumed",
+    "[IllegalStateException, complete]",
+)
+cycle(
+    "a second cycle tells the first one's listeners and drops them",
+    "twice?id=c",
+    200,
+    "/third | /twice",
+    "[1, start]",
+)
+cycle(
+    "a timeout that no listener answers goes to the error page",
+    "expire?id=d",
+    500,
+    "ERROR | 500",
+    "[timeout, complete]",
+)
+cycle(
+    "a listener can answer a timeout with a dispatch",
+    "expire?id=e&then=dispatch",
+    200,
+    "/third | /expire",
+    "[timeout, complete]",
+)
+group.exchange(
+    "an exception after startAsync goes to the error page",
+    f"{ASYNC}/throw-now?id=f",
+    status=500,
+    text="ERROR | 500",
+)
+cycle(
+    "an exception in an async dispatch goes to the error page",
+    "throw-later?id=g",
+    500,
+    "ERROR | 500",
+    "[error, complete]",
+)
+group.table(
+    "after a forward, dispatch() goes where the supplied request points",
+    {
+        f"{ASYNC}/forward": "back at /forward",
+        f"{ASYNC}/forward?supply": "back at /forwarded",
+    },
+)
+group.table(
+    "an async dispatch is given the supplied wrapper",
+    {f"{ASYNC}/wrapped": "wrapper | false | /who"},
+)
+group.exchange(
+    "sendError on another thread reaches the error page",
+    f"{ASYNC}/refuse",
+    status=410,
+    text="ERROR | 410",
+)
 
 
 @group.case("listeners hear of a client that leaves")
@@ -59,8 +120,10 @@ def leaving(site: Site) -> None:
     site.wait_for(f"{ASYNC}/diary?id=feed", "[error, complete]")
 
 
-group.table("non-blocking I/O needs an asynchronous request and a listener",
-    {f"{ASYNC}/blocking": "IllegalStateException | NullPointerException"})
+group.table(
+    "non-blocking I/O needs an asynchronous request and a listener",
+    {f"{ASYNC}/blocking": "IllegalStateException | NullPointerException"},
+)
 
 
 @group.case("a WriteListener pauses for a slow client and is called again")
@@ -88,7 +151,9 @@ def cut_short(site: Site) -> None:
     site.wait_for(f"{ASYNC}/diary?id=cut", "[a, error]")
 
 
-group.table("a ReadListener hears at once of a request with no body", {f"{ASYNC}/drip?id=none": "[] true"})
+group.table(
+    "a ReadListener hears at once of a request with no body", {f"{ASYNC}/drip?id=none": "[] true"}
+)
 
 
 @group.case("an upgraded connection speaks its own protocol until either side closes it")

@@ -4,6 +4,7 @@ import hostel.core.Model;
 import hostel.jakarta.Injector;
 import hostel.jakarta.Pages;
 
+import jakarta.el.ELResolver;
 import jakarta.el.ExpressionFactory;
 import jakarta.servlet.Servlet;
 import jakarta.servlet.ServletContext;
@@ -28,7 +29,8 @@ public final class Engine implements Pages, InstanceManager {
     static {
         // These keep what they find through the thread's loader, which is Jasper's own now.
         LogFactory.getFactory();
-        new ELContextImpl(ExpressionFactory.newInstance());
+        ExpressionFactory.newInstance();
+        new ELContextImpl((ELResolver) null);
         JspFactory.setDefaultFactory(new JspFactoryImpl());
     }
 
