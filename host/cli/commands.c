@@ -35,8 +35,8 @@ static const struct command commands[] = {
      "  hostel run --trace --classpath classes Hello\n"
      "  hostel run --step Hello.main --classpath classes Hello\n",
      true},
-    {"passwd", NULL, "", "Hash a password for the users in hostel.yaml", "  hostel passwd\n",
-     false},
+    {"passwd", command_passwd, "", "Hash a password for the users in hostel.yaml",
+     "  hostel passwd\n", false},
 };
 
 static const struct command *current;

@@ -171,3 +171,9 @@ enum form_result form_parse(struct arena *arena, struct str text, size_t limit,
     }
     return result;
 }
+
+struct str uri_target(struct arena *arena, struct str path, struct str query) {
+    struct str encoded = uri_encode_path(arena, path);
+    return query.data ? str_from(arena_printf(arena, "%s?%.*s", encoded.data, STR_ARG(query)))
+                      : encoded;
+}

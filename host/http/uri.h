@@ -23,6 +23,9 @@ bool uri_decode(struct arena *arena, struct str text, struct str *decoded);
 /* Escapes a decoded path so that it can stand in a URL. Keeps the slashes. */
 struct str uri_encode_path(struct arena *arena, struct str path);
 
+/* A decoded path and a raw query, which may be absent, as a Location. */
+struct str uri_target(struct arena *arena, struct str path, struct str query);
+
 enum form_result {
     FORM_OK,
     FORM_MALFORMED, /* a pair with a bad escape or no name was left out; the rest are there */

@@ -121,8 +121,9 @@ bool shared_save(struct session *session, struct error *err) {
         from_bytes(session->saved_request), from_bytes(session->attributes)));
     g_autoptr(redisReply) reply =
         run(session, save_script, NULL, arguments, G_N_ELEMENTS(arguments), state, err);
-    /* After a failure no record has this revision, so the next request starts from what Redis has,
-     * and a change that was answered with 503 does not turn up later on one host. */
+    /* After a failure no record has this revision, so the next request starts from Redis's. */
+    if (!reply)
+        session->is_unsaved = true;
     session->shared_revision = revision;
     return reply;
 }

@@ -236,11 +236,8 @@ static void send_body(struct exchange *exchange, struct static_body *body) {
 static void redirect_to_folder(struct exchange *exchange) {
     const struct http_request *request = exchange_request(exchange);
     struct arena *arena = exchange_arena(exchange);
-    const char *location =
-        arena_printf(arena, "%s/%s%.*s", uri_encode_path(arena, request->path).data,
-                     request->query.data ? "?" : "", (int)request->query.len,
-                     request->query.data ? request->query.data : "");
-    exchange_set_header(exchange, STR("Location"), str_from(location));
+    struct str folder = str_from(arena_printf(arena, "%s/", request->path.data));
+    exchange_set_header(exchange, STR("Location"), uri_target(arena, folder, request->query));
 }
 
 int static_serve(const struct webapp *app, struct exchange *exchange, struct str path) {

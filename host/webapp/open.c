@@ -60,7 +60,9 @@ static bool build_loader(struct opening *opening) {
     bool parent_first = app->spec.settings->delegation == DELEGATION_PARENT_FIRST ||
                         context_xml_wants_parent_first(opening->context_xml);
     const struct source_spec own = {
-        .path = app->is_jar ? root : arena_printf(opening->scratch, "%s/WEB-INF/classes", root)};
+        .path = app->is_jar ? root : arena_printf(opening->scratch, "%s/WEB-INF/classes", root),
+        .manifest =
+            app->is_jar ? NULL : arena_printf(opening->scratch, "%s/META-INF/MANIFEST.MF", root)};
     const struct loader_spec spec = {
         .name = app->spec.name,
         .kind = LOADER_WEBAPP,
