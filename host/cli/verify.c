@@ -57,6 +57,24 @@ static const struct class_fault *judge_in(struct class_table *table, struct aren
     return class ? verify_bytecode(arena, class, class_lookup_for(class)) : fault;
 }
 
+/* Only the JDK may define a class under java/. A file that is named after one is taken for a part
+ * of a JDK, so that those can be verified too. */
+static const struct class_fault *check_package(const struct input *input, struct arena *arena,
+                                               struct str name) {
+    if (!str_starts_with(name, STR("java/")))
+        return NULL;
+    g_autofree char *file =
+        g_path_get_basename(input->entry ? input->entry->name.data : input->source);
+    if (g_str_has_suffix(arena_printf(arena, "%.*s.class", STR_ARG(name)),
+                         arena_printf(arena, "/%s", file)))
+        return NULL;
+    struct class_fault *fault = ARENA_NEW(arena, struct class_fault);
+    *fault = (struct class_fault){.stage = STAGE_METADATA, .kind = "SecurityException"};
+    fault->message = arena_printf(arena, "%s is in a package that only the JDK may define",
+                                  classfile_show_class(arena, name));
+    return fault;
+}
+
 /* The other inputs may help a class to pass, but never make it fail: they need not belong with it.
  */
 static const struct class_fault *judge(const struct inputs *inputs, const struct input *input,
@@ -87,6 +105,8 @@ static void survey_one(size_t item, size_t worker, void *arg) {
         if (skim.flags & ACC_MODULE && str_equal(skim.name, STR("module-info")))
             return;
         fault = judge(survey->inputs, input, arena, bytes, skim.name);
+        if (!fault)
+            fault = check_package(input, arena, skim.name);
     }
     if (input->entry || !input->unit)
         atomic_fetch_add_explicit(&survey->classes, 1, memory_order_relaxed);
