@@ -11,7 +11,7 @@ static void append(GString *text, struct str piece) {
 
 /* Every byte outside printable ASCII, a quote, a backslash and `special` become `prefix` and two
  * digits. */
-static void append_escaped(GString *text, struct str value, const char *prefix, char special) {
+static void append_escaped(GString *text, struct str value, const char *prefix, int special) {
     size_t plain = 0;
     for (size_t i = 0; i < value.len; i++) {
         unsigned char c = value.data[i];

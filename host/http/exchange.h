@@ -193,9 +193,9 @@ bool exchange_writable(struct exchange *exchange);
  * exchange_writable. */
 void exchange_set_nonblocking(struct exchange *exchange);
 
-/* Runs `task` on a worker of the exchange's lane, at once and alongside the callbacks. It always
+/* Runs a task on a worker of the exchange's lane, at once and alongside the callbacks. It always
  * runs, even after the finish, and a drain waits for it. */
-void exchange_spawn(struct exchange *exchange, exchange_callback *task, void *arg);
+void exchange_spawn(struct exchange *exchange, exchange_callback *run, void *arg);
 
 /* Sends a 101 with the headers set so far, and waits until it has left. From then on reads,
  * writes (unbuffered) and the readiness calls work on the bare connection, both ways at once, and

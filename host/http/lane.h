@@ -57,6 +57,6 @@ struct http_lane_stats http_lane_stats(struct http_lane *lane);
  * A fresh thread holds none of the thread-locals that pin an undeployed app. Does not wait. */
 void http_threads_renew(void);
 
-/* `meter` gives the bytes that the calling thread has allocated so far. It is read along with the
- * thread's CPU clock, about once a millisecond of work, and the rise is charged to the lanes. */
-void http_threads_set_allocation_meter(uint64_t (*meter)(void));
+/* `reader` gives the bytes that the calling thread has allocated so far. It is read along with the
+ * thread's CPU clock, every few milliseconds of work, and the rise is charged to the lanes. */
+void http_threads_set_allocation_meter(uint64_t (*reader)(void));

@@ -153,7 +153,7 @@ struct exchange *exchange_new(struct connection *connection, struct exchange *sp
 
 /* Like exchange_unref, but after the last reference returns true and keeps the memory. */
 bool exchange_recycle(struct exchange *exchange);
-void exchange_free_spare(void *exchange);
+void exchange_free_spare(void *spare);
 
 static inline void exchange_lock(struct exchange *exchange) {
     pthread_mutex_lock(&exchange->lock);
