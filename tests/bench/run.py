@@ -32,7 +32,9 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - set(known):
         parser.error(f"there is no part {unknown.pop()!r}")
-    chosen = [s for s in servers.available() if s.name.lower() in (options.servers or s.name).lower()]
+    chosen = [
+        s for s in servers.available() if s.name.lower() in (options.servers or s.name).lower()
+    ]
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 

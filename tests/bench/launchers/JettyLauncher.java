@@ -1,8 +1,9 @@
-import java.io.File;
 import org.eclipse.jetty.ee11.webapp.WebAppContext;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ContextHandlerCollection;
+
+import java.io.File;
 
 /** Serves each WAR in BASE/webapps. Arguments: BASE PORT. */
 public final class JettyLauncher {

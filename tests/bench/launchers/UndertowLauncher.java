@@ -7,9 +7,14 @@ import io.undertow.server.handlers.resource.PathResourceManager;
 import io.undertow.servlet.Servlets;
 import io.undertow.servlet.api.DeploymentInfo;
 import io.undertow.servlet.api.DeploymentManager;
+
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.Servlet;
+
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -20,9 +25,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+
 import javax.xml.parsers.DocumentBuilderFactory;
-import org.w3c.dom.Element;
-import org.w3c.dom.NodeList;
 
 /**
  * Serves each WAR in BASE/webapps. Arguments: BASE PORT. Undertow has no WAR deployer, so this does
@@ -40,7 +44,8 @@ public final class UndertowLauncher {
             }
             DeploymentInfo info = describe(root).setDeploymentName(name).setContextPath("/" + name);
             info.setResourceManager(
-                    new CachingResourceManager(100, 512 << 10, cache, new PathResourceManager(root), 5000));
+                    new CachingResourceManager(
+                            100, 512 << 10, cache, new PathResourceManager(root), 5000));
             DeploymentManager manager = Servlets.defaultContainer().addDeployment(info);
             manager.deploy();
             contexts.addPrefixPath("/" + name, manager.start());
@@ -84,15 +89,20 @@ public final class UndertowLauncher {
                             .setAsyncSupported(!all(servlet, "async-supported").isEmpty()));
         }
         for (Element mapping : all(webApp, "servlet-mapping")) {
-            info.getServlets().get(text(mapping, "servlet-name")).addMapping(text(mapping, "url-pattern"));
+            info.getServlets()
+                    .get(text(mapping, "servlet-name"))
+                    .addMapping(text(mapping, "url-pattern"));
         }
         for (Element filter : all(webApp, "filter")) {
             Class<?> type = loader.loadClass(text(filter, "filter-class"));
-            info.addFilter(Servlets.filter(text(filter, "filter-name"), type.asSubclass(Filter.class)));
+            info.addFilter(
+                    Servlets.filter(text(filter, "filter-name"), type.asSubclass(Filter.class)));
         }
         for (Element mapping : all(webApp, "filter-mapping")) {
             info.addFilterUrlMapping(
-                    text(mapping, "filter-name"), text(mapping, "url-pattern"), DispatcherType.REQUEST);
+                    text(mapping, "filter-name"),
+                    text(mapping, "url-pattern"),
+                    DispatcherType.REQUEST);
         }
         return info;
     }

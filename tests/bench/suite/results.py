@@ -50,7 +50,9 @@ class Results:
         return figure(median) + (f" ±{spread:.0%}" if len(values) > 1 else "")
 
     def _verdict(self, row):
-        wanted = zip((row.over_tomcat, row.over_best), self.ratios(row), ("Tomcat", "best"), strict=True)
+        wanted = zip(
+            (row.over_tomcat, row.over_best), self.ratios(row), ("Tomcat", "best"), strict=True
+        )
         checks = [(f"{goal:g}× {who}", got >= goal) for goal, got, who in wanted if goal and got]
         if row.at_most is not None and "hostel" in self.samples[row]:
             checks.append((f"≤ {row.at_most:g}", self.medians(row)["hostel"] <= row.at_most))
@@ -66,11 +68,17 @@ class Results:
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
     def json(self):
-        return json.dumps({row.title: by_server for row, by_server in self.samples.items()}, indent=1)
+        return json.dumps(
+            {row.title: by_server for row, by_server in self.samples.items()}, indent=1
+        )
 
     def chart(self):
         """A bar for each row that has a target, on a logarithmic scale around the best peer."""
-        bars = [(row.title, self.ratios(row)[1]) for row in self.samples if row.over_best or row.over_tomcat]
+        bars = [
+            (row.title, self.ratios(row)[1])
+            for row in self.samples
+            if row.over_best or row.over_tomcat
+        ]
         bars = [(title, ratio) for title, ratio in bars if ratio]
         even, step, height = 500, 70, 60 + 22 * len(bars)
         parts = [

@@ -32,7 +32,9 @@ class Server:
         self.base = Path(tempfile.mkdtemp(prefix="hostel-bench-"))
         self.port, self.admin_port = free_ports(2)
         self.process = None
-        write_tree(self.base, {f"webapps/{name}.war": war for name, war in wars.items()} | dict(files))
+        write_tree(
+            self.base, {f"webapps/{name}.war": war for name, war in wars.items()} | dict(files)
+        )
 
     def __enter__(self):
         return self
@@ -49,7 +51,9 @@ class Server:
         environment = os.environ | {"JAVA_HOME": str(JDK), "LC_ALL": "C.UTF-8"} | self.environment
         with (self.base / "log").open("ab") as log:
             began = time.perf_counter()
-            self.process = subprocess.Popen(command, cwd=self.base, env=environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, cwd=self.base, env=environment, stdout=log, stderr=log
+            )
         for path in paths:
             while not self._gives(path, expected):
                 waited = time.perf_counter() - began
@@ -95,7 +99,16 @@ class Hostel(Server):
     environment = {"HOSTEL_JVM_OPTIONS": HEAP}
 
     def command(self):
-        return [HOSTEL, "serve", "--base", self.base, "--port", self.port, "--admin-port", self.admin_port]
+        return [
+            HOSTEL,
+            "serve",
+            "--base",
+            self.base,
+            "--port",
+            self.port,
+            "--admin-port",
+            self.admin_port,
+        ]
 
 
 @cache
@@ -126,27 +139,41 @@ class Tomcat(Server):
     def _configure(self, conf):
         server = re.sub(r"<!--.*?-->", "", (conf / "server.xml").read_text(), flags=re.S)
         server = re.sub(r"<Valve[^>]*AccessLogValve[^>]*>", "", server)
-        connector = f'port="{self.port}" address="127.0.0.1" acceptCount="1024" maxKeepAliveRequests="-1"'
+        connector = (
+            f'port="{self.port}" address="127.0.0.1" acceptCount="1024" maxKeepAliveRequests="-1"'
+        )
         server = server.replace('port="8080"', connector).replace('port="8005"', 'port="-1"')
         (conf / "server.xml").write_text(server.replace("<Host ", '<Host startStopThreads="0" '))
         jsp = "org.apache.jasper.servlet.JspServlet</servlet-class>"
         production = "<param-name>development</param-name><param-value>false</param-value>"
         web = (conf / "web.xml").read_text()
-        (conf / "web.xml").write_text(web.replace(jsp, f"{jsp}<init-param>{production}</init-param>"))
+        (conf / "web.xml").write_text(
+            web.replace(jsp, f"{jsp}<init-param>{production}</init-param>")
+        )
 
 
 @cache
 def launcher_class_path(name):
     folder = FETCHED / name.lower()
     source = ROOT / "tests" / "bench" / "launchers" / f"{name}Launcher.java"
-    subprocess.run([JDK / "bin/javac", "-cp", f"{folder}/*", "-d", folder / "classes", source], check=True)
+    subprocess.run(
+        [JDK / "bin/javac", "-cp", f"{folder}/*", "-d", folder / "classes", source], check=True
+    )
     return f"{folder}/classes:{folder}/*"
 
 
 class Embedded(Server):
     def command(self):
         class_path = launcher_class_path(self.name)
-        return [JDK / "bin/java", HEAP, "-cp", class_path, f"{self.name}Launcher", self.base, self.port]
+        return [
+            JDK / "bin/java",
+            HEAP,
+            "-cp",
+            class_path,
+            f"{self.name}Launcher",
+            self.base,
+            self.port,
+        ]
 
 
 class Jetty(Embedded):

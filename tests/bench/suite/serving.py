@@ -48,7 +48,9 @@ class Run:
 def headers_for(server, work):
     if "session" not in work.path:
         return GREETING
-    return GREETING | {"Cookie": f"JSESSIONID={server.get(work.path).cookie('JSESSIONID')['value']}"}
+    return GREETING | {
+        "Cookie": f"JSESSIONID={server.get(work.path).cookie('JSESSIONID')['value']}"
+    }
 
 
 def drive(server, work, seconds):
@@ -56,13 +58,26 @@ def drive(server, work, seconds):
     headers = headers_for(server, work)
     method = "POST" if work.body else "GET"
     script = server.base / "wrk.lua"
-    script.write_text(SCRIPT + (f'wrk.method = "POST"\nwrk.body = [==[{work.body.decode()}]==]' if work.body else ""))
-    command = ["wrk", "-t1", f"-c{work.connections}", f"-d{seconds}s", "--timeout=20s", "-s", script]
+    script.write_text(
+        SCRIPT
+        + (f'wrk.method = "POST"\nwrk.body = [==[{work.body.decode()}]==]' if work.body else "")
+    )
+    command = [
+        "wrk",
+        "-t1",
+        f"-c{work.connections}",
+        f"-d{seconds}s",
+        "--timeout=20s",
+        "-s",
+        script,
+    ]
     command += [f"-H{name}: {value}" for name, value in headers.items()]
 
     def check():
         reply = server.get(work.path, method, headers, work.body)
-        assert reply.status == 200 and reply.body.rstrip().endswith(work.reply.rstrip()), server.failure(work.title)
+        assert reply.status == 200 and reply.body.rstrip().endswith(work.reply.rstrip()), (
+            server.failure(work.title)
+        )
 
     check()
     before = server.cpu_seconds()
@@ -85,8 +100,12 @@ def all_work():
     hello, files = HELLO_REPLY.encode(), wars.static_files()
     return {
         "hello": Work("Hello, 64 connections", f"/app{HELLO}", hello, 2, 1.7, with_latency=True),
-        "crowd": Work("Hello, 1,000 connections", f"/app{HELLO}", hello, 2, 1.7, 1000, with_latency=True),
-        "small-file": Work("Static file of 1 KB", "/app/small.bin", files["small.bin"], over_best=2),
+        "crowd": Work(
+            "Hello, 1,000 connections", f"/app{HELLO}", hello, 2, 1.7, 1000, with_latency=True
+        ),
+        "small-file": Work(
+            "Static file of 1 KB", "/app/small.bin", files["small.bin"], over_best=2
+        ),
         "large-file": Work("Static file of 1 MB", "/app/large.bin", files["large.bin"]),
         "block-1": Work("Servlet that blocks 1 ms", "/app/do/sleep?ms=1", b"slept", blocks=True),
         "block-20": Work("Servlet that blocks 20 ms", "/app/do/sleep?ms=20", b"slept", blocks=True),
@@ -99,12 +118,18 @@ def all_work():
 
 
 def measure(results, running, work, rounds):
-    running = [server for server in running if server.runs_initializers or not work.needs_initializers]
+    running = [
+        server for server in running if server.runs_initializers or not work.needs_initializers
+    ]
     for server in running:
         warm(server, work)
     for server in turns(running, rounds):
         run = drive(server, work, 2)
-        results.add(Row(f"{work.title}: CPU a request", "µs", work.over_tomcat, work.over_best), server, run.cpu_us)
+        results.add(
+            Row(f"{work.title}: CPU a request", "µs", work.over_tomcat, work.over_best),
+            server,
+            run.cpu_us,
+        )
         if work.with_latency:
             results.add(Row(f"{work.title}: p99", "ms", over_best=1), server, run.p99_ms)
         if work.blocks:
@@ -153,7 +178,9 @@ def transfers(results, servers, rounds):
             for server in turns(running, 2 * rounds + 1):
                 began = time.perf_counter()
                 assert transfer(server) == size, server.failure(title)
-                results.add(Row(title, "ms", over_best=1), server, (time.perf_counter() - began) * 1000)
+                results.add(
+                    Row(title, "ms", over_best=1), server, (time.perf_counter() - began) * 1000
+                )
 
 
 def neighbour(results, servers, rounds):
@@ -167,8 +194,12 @@ def neighbour(results, servers, rounds):
             sleeper.sendall(b"GET /app/do/sleep?ms=600000 HTTP/1.0\r\n\r\n")
         for _ in range(rounds):
             run = drive(server, work, 2)
-            results.add(Row("Beside 400 sleeping requests: p99", "ms", at_most=5), server, run.p99_ms)
-            results.add(Row("Beside 400 sleeping requests: worst", "ms", at_most=100), server, run.worst_ms)
+            results.add(
+                Row("Beside 400 sleeping requests: p99", "ms", at_most=5), server, run.p99_ms
+            )
+            results.add(
+                Row("Beside 400 sleeping requests: worst", "ms", at_most=100), server, run.worst_ms
+            )
 
 
 def idle(results, servers, _):
@@ -178,4 +209,6 @@ def idle(results, servers, _):
         before = [server.cpu_seconds() for server in running]
         time.sleep(20)
         for server, cpu in zip(running, before, strict=True):
-            results.add(Row("Idle", "% of a core", at_most=0.1), server, (server.cpu_seconds() - cpu) * 5)
+            results.add(
+                Row("Idle", "% of a core", at_most=0.1), server, (server.cpu_seconds() - cpu) * 5
+            )

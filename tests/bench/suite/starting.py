@@ -80,14 +80,18 @@ def hundred_apps(results, servers, rounds):
             with kind(dict.fromkeys(names, war)) as server:
                 seconds = server.launch([f"/{name}{HELLO}" for name in names], HELLO_REPLY)
                 memory[count] = server.resident_mb()
-        results.add(Row("100 small apps, until all serve", "ms", over_best=3), server, seconds * 1000)
+        results.add(
+            Row("100 small apps, until all serve", "ms", over_best=3), server, seconds * 1000
+        )
         each = (memory[100] - memory[1]) / 99 * 1024
         results.add(Row("100 small apps, memory for each", "KB", over_best=2), server, each)
 
 
 def bundles(results, _, rounds):
     """20 apps that each load all of Jackson and Guava."""
-    jars = wars.real_jars("jackson-core", "jackson-databind", "jackson-annotations", "guava", "failureaccess")
+    jars = wars.real_jars(
+        "jackson-core", "jackson-databind", "jackson-annotations", "guava", "failureaccess"
+    )
     classes = wars.class_names(jars)
     names = [f"app{number}" for number in range(20)]
     packages = sorted({name.rpartition(".")[0] for name in classes})

@@ -42,6 +42,7 @@ class Host:
         self.port, self.admin_port = free_ports(2)
         self.token = secrets.token_hex(16)
         self.environment = {"HOSTEL_ADMIN_TOKEN": self.token}
+        self.program = HOSTEL
         self.process = None
         self._log = Path(folder) / "host.log"
         self._log.touch()
@@ -70,7 +71,7 @@ class Host:
 
     def command(self):
         ports = ["--port", str(self.port), "--admin-port", str(self.admin_port)]
-        return [str(HOSTEL), "serve", "--base", str(self.base), *ports]
+        return [str(self.program), "serve", "--base", str(self.base), *ports]
 
     def start(self, wait=True, **popen_options):
         """With `wait`, returns once every app in webapps/ has started or failed."""

@@ -1,8 +1,9 @@
 package bench;
 
+import kit.Probe;
+
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
-import kit.Probe;
 
 /** Times the app's class loader. Each reply is "seconds | how many were found". */
 public class Classes extends Probe {
@@ -14,7 +15,9 @@ public class Classes extends Probe {
     public Classes() {
         ask("load", (req, res) -> time(listed(), this::hasClass));
         ask("miss-classes", (req, res) -> time(absent(".", ""), this::hasClass));
-        ask("miss-resources", (req, res) -> time(absent("/", ".xml"), n -> loader.getResource(n) != null));
+        ask(
+                "miss-resources",
+                (req, res) -> time(absent("/", ".xml"), n -> loader.getResource(n) != null));
         ask("metaspace", (req, res) -> metaspace());
     }
 
@@ -44,7 +47,9 @@ public class Classes extends Probe {
     private String[] absent(String separator, String ending) {
         String[] names = new String[MISSES];
         for (int i = 0; i < MISSES; i++) {
-            names[i] = String.join(separator, "org", "example", "p" + i % 50, "Absent" + missed++) + ending;
+            names[i] =
+                    String.join(separator, "org", "example", "p" + i % 50, "Absent" + missed++)
+                            + ending;
         }
         return names;
     }

@@ -6,6 +6,9 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+
+import kit.Probe;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,7 +17,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
-import kit.Probe;
 
 /** The other things that requests commonly do. */
 public class Work extends Probe {
@@ -51,9 +53,11 @@ public class Work extends Probe {
         act(
                 "json",
                 (req, res) -> {
-                    String body = new String(req.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+                    String body =
+                            new String(req.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
                     res.setContentType("application/json");
-                    res.getOutputStream().write(("{\"echo\":" + body + "}").getBytes(StandardCharsets.UTF_8));
+                    res.getOutputStream()
+                            .write(("{\"echo\":" + body + "}").getBytes(StandardCharsets.UTF_8));
                 });
         act(
                 "async",
