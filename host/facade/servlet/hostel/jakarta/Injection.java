@@ -25,7 +25,7 @@ final class Injection {
 
     private final Model model;
     private final Class<?> type;
-    private final boolean readsResources;
+    private final boolean readsAnnotations;
     private final List<Target> targets = new ArrayList<>();
     private final List<Method> postConstruct = new ArrayList<>();
     private final List<Method> preDestroy = new ArrayList<>();
@@ -33,7 +33,7 @@ final class Injection {
     Injection(Model model, Class<?> type) {
         this.model = model;
         this.type = type;
-        readsResources = !model.flag("metadata complete");
+        readsAnnotations = !model.flag("metadata complete");
         collect(type);
     }
 
@@ -93,7 +93,7 @@ final class Injection {
 
     private void addTarget(
             AccessibleObject member, Class<?> wanted, String defaultName, String declaredName) {
-        Resource resource = readsResources ? member.getAnnotation(Resource.class) : null;
+        Resource resource = readsAnnotations ? member.getAnnotation(Resource.class) : null;
         if (declaredName != null) {
             targets.add(new Target(member, wanted, declaredName, ""));
         } else if (resource != null) {
@@ -109,7 +109,7 @@ final class Injection {
         member.setAccessible(true);
     }
 
-    private static void addCallback(
+    private void addCallback(
             List<Method> callbacks,
             Method method,
             String declared,
@@ -117,7 +117,7 @@ final class Injection {
         boolean takesNothing = method.getParameterCount() == 0;
         if (declared != null
                 ? declared.equals(method.getName()) && takesNothing
-                : method.isAnnotationPresent(mark)) {
+                : readsAnnotations && method.isAnnotationPresent(mark)) {
             if (!takesNothing || Modifier.isStatic(method.getModifiers())) {
                 throw new IllegalArgumentException(
                         "@"
