@@ -12,9 +12,6 @@
 
 #define STRING "Ljava/lang/String;"
 
-/* The host's own Jasper serves the app. A bundled one would set itself up as the whole JVM's. */
-#define BUNDLED_JASPER "org.apache.jasper.servlet.JasperInitializer"
-
 enum { LOCAL_REFERENCES = 32 };
 
 /* The methods of the Java class Lifecycle. Each runs one piece of app code. */
@@ -153,8 +150,6 @@ static bool run_initializers(struct run *run, struct error *err) {
     const GPtrArray *initializers = run->context.webapp->initializers;
     for (size_t i = 0; i < initializers->len; i++) {
         const struct initializer *initializer = initializers->pdata[i];
-        if (strcmp(initializer->class_name, BUNDLED_JASPER) == 0)
-            continue;
         const GPtrArray *handled = initializer->handled;
         jstring name = jvm_cstring(env, initializer->class_name);
         jobjectArray types =

@@ -59,7 +59,9 @@ static const char *pool_value(const char *property, const char *value, struct ar
 }
 
 static void add_pool_attribute(GPtrArray *answer, struct arena *arena, struct param attribute) {
-    if (strcmp(attribute.name, "connectionProperties") == 0) {
+    if (g_str_has_prefix(attribute.name, "dataSource.")) {
+        add_pair(answer, attribute.name, attribute.value);
+    } else if (strcmp(attribute.name, "connectionProperties") == 0) {
         for (struct str rest = str_from(attribute.value); rest.data;) {
             struct str value = str_split(&rest, ';');
             struct str name = str_trim(str_split(&value, '='));

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from conftest import BUILT
 
 
@@ -14,7 +13,10 @@ def test_every_app_is_running(host):
 
 @pytest.mark.parametrize("agent", ["/jolokia", "/hawtio/jolokia"])
 def test_jolokia_reads_mbeans_by_get_and_by_post(browser, agent):
-    assert json.loads(browser.get(f"{agent}/read/java.lang:type=Memory/HeapMemoryUsage/used"))["value"] > 0
+    assert (
+        json.loads(browser.get(f"{agent}/read/java.lang:type=Memory/HeapMemoryUsage/used"))["value"]
+        > 0
+    )
     request = {"type": "search", "mbean": "java.lang:type=Runtime"}
     reply = json.loads(browser.send_json(f"{agent}/", json.dumps([request, {"type": "version"}])))
     assert reply[0]["value"] == ["java.lang:type=Runtime"]

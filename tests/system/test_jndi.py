@@ -41,6 +41,10 @@ def test_the_configuration_replaces_a_data_source_and_finds_its_driver(running):
     assert describe(running, "replaced") == "FROM_YAML BOB Oracle"
 
 
+def test_web_xml_may_name_a_vendors_data_source_and_link_to_it(running):
+    assert describe(running, "vendor") == describe(running, "linked") == "VENDOR EVE REGULAR"
+
+
 def test_entries_have_their_declared_types(running):
     assert running.text("/pooled/lookup?retries") == "Integer | 5"
     assert running.text("/pooled/lookup?added") == "String | text"

@@ -58,9 +58,9 @@ void read_data_source(struct merge *merge, const struct xml_node *node) {
         {"password", "password"},
         {"max-pool-size", "maxTotal"},
         {"min-pool-size", "minIdle"},
-        {"server-name", "serverName"},
-        {"port-number", "portNumber"},
-        {"database-name", "databaseName"},
+        {"server-name", "dataSource.serverName"},
+        {"port-number", "dataSource.portNumber"},
+        {"database-name", "dataSource.databaseName"},
     };
     struct naming_entry *entry =
         read_entry(merge, node, NAMING_RESOURCE, merge_required(merge, node, "name"));
@@ -72,7 +72,10 @@ void read_data_source(struct merge *merge, const struct xml_node *node) {
         if (value)
             webapp_set_param(merge->app, entry->attributes, attributes[i].value, value);
     }
-    XML_EACH (property, node, "property")
-        merge_param(merge, arena_printf(merge->scratch, "%s property", entry->name),
-                    entry->attributes, property, "name", "value");
+    XML_EACH (property, node, "property") {
+        const char *name = merge_required(merge, property, "name");
+        const char *value = xml_text(property, "value");
+        webapp_add_param(merge->app, entry->attributes,
+                         arena_printf(merge->scratch, "dataSource.%s", name), value ? value : "");
+    }
 }

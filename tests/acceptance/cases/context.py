@@ -85,18 +85,35 @@ for namespace, needs in (("jakarta", Needs.JAKARTA), ("javax", Needs.JAVAX)):
         paths = {f"/{namespace}{path}": expected for path, expected in rows.items()}
         group.table(f"{name} ({namespace})", paths, needs)
 
-group.exchange("security from code can leave one method open", "/jakarta/closed", method="POST", body=b"")
+group.exchange(
+    "security from code can leave one method open", "/jakarta/closed", method="POST", body=b""
+)
 
 
 @group.case("the session cookie takes its settings from code")
 def session_cookie(site: Site) -> None:
-    expect_within(site.request("/jakarta/ask/settings").header("Set-Cookie"), "TICKET=", "Max-Age=60")
+    expect_within(
+        site.request("/jakarta/ask/settings").header("Set-Cookie"), "TICKET=", "Max-Age=60"
+    )
 
 
-group.table("a servlet whose init failed is tried again, and the rest of the app runs",
-            {"/managed/retried?1": 500, "/managed/retried?2": "in service", "/managed/at-startup": "in service"})
-group.table("a servlet that is unavailable for good is gone",
-            {"/managed/never?1": 404, "/managed/never?2": 404, "/managed/retiring?1": 404, "/managed/retiring?2": 404})
+group.table(
+    "a servlet whose init failed is tried again, and the rest of the app runs",
+    {
+        "/managed/retried?1": 500,
+        "/managed/retried?2": "in service",
+        "/managed/at-startup": "in service",
+    },
+)
+group.table(
+    "a servlet that is unavailable for good is gone",
+    {
+        "/managed/never?1": 404,
+        "/managed/never?2": 404,
+        "/managed/retiring?1": 404,
+        "/managed/retiring?2": 404,
+    },
+)
 
 
 @group.case("a servlet that is unavailable for a while says so, and comes back")
@@ -106,30 +123,58 @@ def unavailable(site: Site) -> None:
     site.wait_for("/managed/resting", "in service")
 
 
-group.table("resources are injected into fields and setters, then post-construct methods run", {
-    "/managed/ask/injected": "42 | by default | hello | 0.5 | hello",
-    "/managed/ask/calls": "inherited | own with 42 | init",
-})
-group.table("metadata-complete turns off @Resource and @PostConstruct", {"/complete/ask/state": "not injected | not called"})
-group.table("java:comp/env holds the entries of web.xml and context.xml", {
-    "/managed/ask/lookup?java:comp/env/count": "42",
-    "/managed/ask/lookup?java:/comp/env/nested/unit": "0.5",
-    "/managed/ask/lookup?java:comp/env/overridden": "from context.xml",
-    "/managed/ask/lookup?java:comp/env/made": "made of clay",
-    "/managed/ask/lookup?java:comp/env/absent": "NameNotFoundException",
-    "/managed/ask/relative": "0.5 | unit | 0.5",
-})
-group.table("an app's names reach its own threads and no other app", {"/managed/ask/thread": "42", "/complete/ask/names": "NameNotFoundException"})
-group.table("an app can bind names, but not under java:comp", {"/managed/ask/bind": "value | NameAlreadyBoundException | OperationNotSupportedException"})
+group.table(
+    "resources are injected into fields and setters, then post-construct methods run",
+    {
+        "/managed/ask/injected": "42 | by default | hello | 0.5 | hello",
+        "/managed/ask/calls": "inherited | own with 42 | init",
+    },
+)
+group.table(
+    "metadata-complete turns off @Resource and @PostConstruct",
+    {"/complete/ask/state": "not injected | not called"},
+)
+group.table(
+    "java:comp/env holds the entries of web.xml and context.xml",
+    {
+        "/managed/ask/lookup?java:comp/env/count": "42",
+        "/managed/ask/lookup?java:/comp/env/nested/unit": "0.5",
+        "/managed/ask/lookup?java:comp/env/overridden": "from context.xml",
+        "/managed/ask/lookup?java:comp/env/made": "made of clay",
+        "/managed/ask/lookup?java:comp/env/absent": "NameNotFoundException",
+        "/managed/ask/relative": "0.5 | unit | 0.5",
+    },
+)
+group.table(
+    "an app's names reach its own threads and no other app",
+    {"/managed/ask/thread": "42", "/complete/ask/names": "NameNotFoundException"},
+)
+group.table(
+    "an app can bind names, but not under java:comp",
+    {"/managed/ask/bind": "value | NameAlreadyBoundException | OperationNotSupportedException"},
+)
 group.table("an app can use its own JNDI provider", {"/managed/ask/factory": "echo anything | 42"})
 
 group.table("EL works in an app with no JSP", {"/complete/ask/el": "6"})
-group.table("tags, tag files, functions and listeners come from TLDs in jars and in web.xml", {"/tagged/tags.jsp": "[HAHA!] | ff | by the listener\n"})
-group.table("a jsp-file servlet has its own parameters and paths", {"/tagged/report/q1": "Sales | /q1 | true\n"})
-group.exchange("a property group makes pages of its files, with its settings", "/tagged/grouped.page", text="head: é ${ignored}")
-group.table("JSP documents, pages in jars, error pages and forwards run", {
-    "/tagged/document.jspx": "<sum>5</sum>",
-    "/tagged/packed.jsp": "from the jar: 2",
-    "/tagged/fails.jsp": "sorry: why\n",
-    "/tagged/forward.jsp": "forwarded Ann\n",
-})
+group.table(
+    "tags, tag files, functions and listeners come from TLDs in jars and in web.xml",
+    {"/tagged/tags.jsp": "[HAHA!] | ff | by the listener\n"},
+)
+group.table(
+    "a jsp-file servlet has its own parameters and paths",
+    {"/tagged/report/q1": "Sales | /q1 | true\n"},
+)
+group.exchange(
+    "a property group makes pages of its files, with its settings",
+    "/tagged/grouped.page",
+    text="head: é ${ignored}",
+)
+group.table(
+    "JSP documents, pages in jars, error pages and forwards run",
+    {
+        "/tagged/document.jspx": "<sum>5</sum>",
+        "/tagged/packed.jsp": "from the jar: 2",
+        "/tagged/fails.jsp": "sorry: why\n",
+        "/tagged/forward.jsp": "forwarded Ann\n",
+    },
+)

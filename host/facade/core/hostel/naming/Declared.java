@@ -17,6 +17,7 @@ import javax.naming.NamingException;
 import javax.naming.Reference;
 import javax.naming.StringRefAddr;
 import javax.naming.spi.ObjectFactory;
+import javax.sql.DataSource;
 
 /** An entry of host/context/naming.h, whose object is made at the first look-up. */
 final class Declared {
@@ -106,10 +107,16 @@ final class Declared {
         settings.put("minimumIdle", "1");
         settings.putAll(Model.pairs(entry, 3));
         String url = settings.getProperty("jdbcUrl");
-        if (url == null) {
+        String driver = settings.getProperty("driverClassName");
+        if (driver != null && DataSource.class.isAssignableFrom(model.loader.loadClass(driver))) {
+            // The class-name of a <data-source> may be the vendor's own DataSource.
+            settings.put("dataSourceClassName", settings.remove("driverClassName"));
+            if (url != null) {
+                settings.put("dataSource.url", settings.remove("jdbcUrl"));
+            }
+        } else if (url == null) {
             throw new SQLException("it has no url");
-        }
-        if (!settings.containsKey("driverClassName")) {
+        } else if (driver == null) {
             settings.put("driverClassName", driverFor(url));
         }
         ClassLoader hidden = Model.library(Model.POOL);
