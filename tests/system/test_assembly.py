@@ -91,7 +91,9 @@ def test_an_app_with_no_classes_goes_by_its_jars(site, namespace):
 
 def test_an_app_that_needs_both_namespaces_is_told_which_jars(site):
     hello, old = classes("jakarta", "Hello"), classes("javax", "Gate")
-    fragment = {"META-INF/web-fragment.xml": f"<web-fragment>{gate('javax')}</web-fragment>".encode()}
+    fragment = {
+        "META-INF/web-fragment.xml": f"<web-fragment>{gate('javax')}</web-fragment>".encode()
+    }
     for mixed in (
         war(hello, f"<web-app>{gate('javax')}</web-app>", gates=old),
         war(hello, gates=old | fragment),

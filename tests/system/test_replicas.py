@@ -65,7 +65,10 @@ def redis(tmp_path):
 
 @pytest.fixture
 def hosts(tmp_path, redis, fixtures):
-    settings = {"users": users(), "sessions": {"store": f"redis://:p%40ss@{LOOPBACK}:{redis.port}/3"}}
+    settings = {
+        "users": users(),
+        "sessions": {"store": f"redis://:p%40ss@{LOOPBACK}:{redis.port}/3"},
+    }
     apps = {
         "webapps/club.war": club(fixtures, extra="<distributable/>"),
         "webapps/local.war": club(fixtures),

@@ -6,10 +6,11 @@ struct config app_config;
 
 void app_fragment(const char *name, const char *body) {
     struct arena *arena = test_arena();
-    test_jar(arena_printf(arena, "app/WEB-INF/lib/%s.jar", name),
-             TEST_ENTRIES(TEXT_ENTRY(
-                 "META-INF/web-fragment.xml",
-                 arena_printf(arena, "<web-fragment><name>%s</name>%s</web-fragment>", name, body))));
+    test_jar(
+        arena_printf(arena, "app/WEB-INF/lib/%s.jar", name),
+        TEST_ENTRIES(TEXT_ENTRY(
+            "META-INF/web-fragment.xml",
+            arena_printf(arena, "<web-fragment><name>%s</name>%s</web-fragment>", name, body))));
 }
 
 static struct webapp *try_open(const char *web_xml, struct error *err) {

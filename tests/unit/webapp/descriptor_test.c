@@ -76,8 +76,9 @@ Test(descriptor, refuses_deep_nesting_and_exploding_entities) {
 Test(descriptor, takes_an_old_doctype_for_a_javax_app_without_fetching_it) {
     struct webapp *app = app_open(
         "<!DOCTYPE web-app PUBLIC '-//Sun Microsystems, Inc.//DTD Web Application 2.2//EN' "
-        "'missing.dtd'><web-app>" SERVLET("a", "old") "<taglib><taglib-uri>u</taglib-uri>"
-        "<taglib-location>/t.tld</taglib-location></taglib></web-app>");
+        "'missing.dtd'><web-app>" SERVLET(
+            "a", "old") "<taglib><taglib-uri>u</taglib-uri>"
+                        "<taglib-location>/t.tld</taglib-location></taglib></web-app>");
     cr_assert_eq(app->namespace, NAMESPACE_JAVAX);
     cr_assert(app->major_version == 2 && app->minor_version == 2);
     cr_assert_not_null(webapp_pattern_owner(app, "/old"));
@@ -127,10 +128,10 @@ Test(context_xml, ranks_below_web_xml_unless_it_says_otherwise) {
                     "<Resource name='jdbc/db' type='javax.sql.DataSource' url='jdbc:h2:mem:'/>"
                     "</Context>");
     app_config.defaults.env = (struct text_map){(const char *[]){"z"}, (const char *[]){"yaml"}, 1};
-    struct webapp *app = app_open(
-        WEB_APP(PARAM("context-param", "a", "web") PARAM("context-param", "b", "web")
-                    ENV_ENTRY("x", "web") ENV_ENTRY("java:comp/env/y", "web") ENV_ENTRY(
-                        "z", "web") "<resource-ref><res-ref-name>jdbc/db</res-ref-name></resource-ref>"));
+    struct webapp *app = app_open(WEB_APP(
+        PARAM("context-param", "a", "web") PARAM("context-param", "b", "web") ENV_ENTRY("x", "web")
+            ENV_ENTRY("java:comp/env/y", "web") ENV_ENTRY(
+                "z", "web") "<resource-ref><res-ref-name>jdbc/db</res-ref-name></resource-ref>"));
     cr_assert_str_eq(app->session.cookie_name, "SID");
     cr_assert_str_eq(params_get(app->params, "a"), "web");
     cr_assert_str_eq(params_get(app->params, "b"), "context");

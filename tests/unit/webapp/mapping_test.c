@@ -71,7 +71,8 @@ Test(filters, run_by_pattern_then_by_name_and_once_each) {
 }
 
 Test(mapping, knows_the_private_folders_however_they_are_spelt) {
-    const char *spellings[] = {"/WEB-INF", "/web-inf/a", "//META-INF/", "/WEB-INF./a", "/WEB-INF\\a"};
+    const char *spellings[] = {"/WEB-INF", "/web-inf/a", "//META-INF/", "/WEB-INF./a",
+                               "/WEB-INF\\a"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         cr_assert(webapp_path_is_private(str_from(spellings[i])), "%s", spellings[i]);
     cr_assert_not(webapp_path_is_private(STR("/WEB-INFO/a")));
@@ -80,8 +81,9 @@ Test(mapping, knows_the_private_folders_however_they_are_spelt) {
 
 Test(resources, join_the_files_of_the_app_and_of_its_jars) {
     test_write_text("app/lib/own.js", "");
-    test_jar("app/WEB-INF/lib/a b.jar", TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/lib/x/y.js", ""),
-                                                     TEXT_ENTRY("META-INF/resources/lib/own.js", "")));
+    test_jar("app/WEB-INF/lib/a b.jar",
+             TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/lib/x/y.js", ""),
+                          TEXT_ENTRY("META-INF/resources/lib/own.js", "")));
     struct webapp *app = app_open(WEB_APP(""));
     struct arena *arena = test_arena();
     cr_assert_str_eq(joined(webapp_resource_paths(app, arena, STR("/lib"))), "/lib/own.js /lib/x/");

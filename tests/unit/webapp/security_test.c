@@ -17,7 +17,7 @@ static const char *meets(const struct webapp *app, const char *method, const cha
                          const char *role) {
     const struct user_settings user = {.name = "ann", .roles = {&role, 1}};
     struct requirement found = constraints_require(app, str_from(path), str_from(method), &user);
-    const char *access = found.denied ? "denied"
+    const char *access = found.denied        ? "denied"
                          : !found.needs_user ? "open"
                          : found.permitted   ? "permitted"
                                              : "forbidden";
@@ -25,10 +25,10 @@ static const char *meets(const struct webapp *app, const char *method, const cha
 }
 
 Test(constraints, combine_as_the_spec_says) {
-    struct webapp *app = app_open(WEB_APP(
-        CONSTRAINT("/both/*", "", ROLE("a") TLS) CONSTRAINT("/both/*", "", ROLE("b") TLS)
-            CONSTRAINT("/open/*", "", ROLE("a") TLS) CONSTRAINT("/open/*", "", "")
-                CONSTRAINT("/shut/*", "", "") CONSTRAINT("/shut/*", "", NOBODY)));
+    struct webapp *app = app_open(
+        WEB_APP(CONSTRAINT("/both/*", "", ROLE("a") TLS) CONSTRAINT("/both/*", "", ROLE("b") TLS)
+                    CONSTRAINT("/open/*", "", ROLE("a") TLS) CONSTRAINT("/open/*", "", "")
+                        CONSTRAINT("/shut/*", "", "") CONSTRAINT("/shut/*", "", NOBODY)));
     cr_assert_str_eq(meets(app, "GET", "/both/x", "a"), "permitted tls");
     cr_assert_str_eq(meets(app, "GET", "/both", "b"), "permitted tls");
     cr_assert_str_eq(meets(app, "GET", "/both/x", "c"), "forbidden tls");
@@ -38,8 +38,8 @@ Test(constraints, combine_as_the_spec_says) {
 }
 
 Test(constraints, go_by_the_best_pattern_alone) {
-    struct webapp *app = app_open(WEB_APP(CONSTRAINT("/", "", NOBODY) CONSTRAINT("*.do", "", ROLE("a"))
-                                              CONSTRAINT("/p/*", "", "") CONSTRAINT("", "", "")));
+    struct webapp *app = app_open(WEB_APP(CONSTRAINT("/", "", NOBODY) CONSTRAINT(
+        "*.do", "", ROLE("a")) CONSTRAINT("/p/*", "", "") CONSTRAINT("", "", "")));
     cr_assert_str_eq(meets(app, "GET", "/x", "a"), "denied");
     cr_assert_str_eq(meets(app, "GET", "/x.do", "a"), "permitted");
     cr_assert_str_eq(meets(app, "GET", "/p/x.do", "b"), "open");
@@ -62,9 +62,8 @@ Test(constraints, leave_uncovered_methods_open_unless_told_to_deny_them) {
 }
 
 Test(constraints, know_any_role_from_any_user) {
-    struct webapp *app =
-        app_open(WEB_APP(CONSTRAINT("/role", "", ROLE("*")) CONSTRAINT(
-            "/user", "", ROLE("**")) "<security-role><role-name>a</role-name></security-role>"));
+    struct webapp *app = app_open(WEB_APP(CONSTRAINT("/role", "", ROLE("*")) CONSTRAINT(
+        "/user", "", ROLE("**")) "<security-role><role-name>a</role-name></security-role>"));
     cr_assert_str_eq(meets(app, "GET", "/role", "a"), "permitted");
     cr_assert_str_eq(meets(app, "GET", "/role", "undeclared"), "forbidden");
     cr_assert_str_eq(meets(app, "GET", "/user", "undeclared"), "permitted");

@@ -21,7 +21,8 @@ static const char *answer(struct static_request request) {
     static_decide(app, test_arena(), &request, &reply);
     GString *text = g_string_new(NULL);
     char buffer[7];
-    for (ssize_t count; reply.body && (count = static_body_read(reply.body, buffer, sizeof buffer));) {
+    for (ssize_t count;
+         reply.body && (count = static_body_read(reply.body, buffer, sizeof buffer));) {
         cr_assert_gt(count, 0);
         g_string_append_len(text, buffer, count);
     }
@@ -49,12 +50,14 @@ Test(statics, judges_conditions_in_the_order_of_the_rfc) {
     cr_assert_str_eq(ASK(.conditions[STATIC_IF_MATCH] = weak), "412 ");
     cr_assert_str_eq(ASK(.conditions[STATIC_IF_UNMODIFIED_SINCE] = past), "412 ");
     cr_assert_str_eq(ASK(.conditions[STATIC_IF_MODIFIED_SINCE] = date), "304 ");
-    cr_assert_str_eq(ASK(.conditions = {[STATIC_IF_MATCH] = tag, [STATIC_IF_UNMODIFIED_SINCE] = past,
+    cr_assert_str_eq(ASK(.conditions = {[STATIC_IF_MATCH] = tag,
+                                        [STATIC_IF_UNMODIFIED_SINCE] = past,
                                         [STATIC_IF_NONE_MATCH] = other,
                                         [STATIC_IF_MODIFIED_SINCE] = date}),
                      "200 0123456789");
     struct str range = STR("bytes=-2");
-    cr_assert_str_eq(ASK(.conditions = {[STATIC_IF_RANGE] = tag, [STATIC_RANGE] = range}), "206 89");
+    cr_assert_str_eq(ASK(.conditions = {[STATIC_IF_RANGE] = tag, [STATIC_RANGE] = range}),
+                     "206 89");
     cr_assert_str_eq(ASK(.conditions = {[STATIC_IF_RANGE] = past, [STATIC_RANGE] = range}),
                      "200 0123456789");
     cr_assert_str_eq(answer((struct static_request){.dispatch = DISPATCH_ERROR,
@@ -99,8 +102,10 @@ Test(statics, never_gives_sources_private_files_or_the_targets_of_links) {
     test_write_text("outside/secret.txt", "secret");
     cr_assert_eq(symlink(test_path("outside"), test_path("app/out")), 0);
     cr_assert_eq(symlink("WEB-INF/web.xml", test_path("app/link.txt")), 0);
-    const char *paths[] = {"/page.JSP", "/page.JSP/",    "/out/secret.txt",       "/out", "/link.txt",
-                           "/WEB-INF",  "/x/../WEB-INF/web.xml", "/../outside/secret.txt", "/"};
+    const char *paths[] = {
+        "/page.JSP", "/page.JSP/", "/out/secret.txt",       "/out",
+        "/link.txt", "/WEB-INF",   "/x/../WEB-INF/web.xml", "/../outside/secret.txt",
+        "/"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         cr_assert_str_eq(ASK(.path = str_from(paths[i])), "404 ", "%s", paths[i]);
     cr_assert_str_eq(answer((struct static_request){.dispatch = DISPATCH_FORWARD,
@@ -112,7 +117,8 @@ Test(statics, serves_large_files_from_disk_and_from_jars) {
     g_autofree char *large = g_strnfill(100000, 'x');
     large[99998] = 'y';
     test_write_text("app/disk.bin", large);
-    test_jar("app/WEB-INF/lib/a.jar", TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/jar.bin", large)));
+    test_jar("app/WEB-INF/lib/a.jar",
+             TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/jar.bin", large)));
     app = app_open(NULL);
     struct str tail = STR("bytes=99997-");
     cr_assert_str_eq(ASK(.path = STR("/disk.bin"), .conditions[STATIC_RANGE] = tail), "206 xyx");
