@@ -1,0 +1,106 @@
+"""What Tomcat cannot vouch for: hostel's own limits, and threads that race a request's end."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.archive import pack
+from harness.client import FORM
+from support.host import wait_until
+
+MULTIPART = {"Content-Type": "multipart/form-data; boundary=cut"}
+
+
+@pytest.fixture(scope="module")
+def strained(shared_host, fixtures):
+    limits = {"parameters": 50, "form_size": "64KB", "parts": 5, "body_size": "1MB"}
+    shared_host.configure({"limits": limits, "jvm": {"options": ["-Xcheck:jni"]}})
+    shared_host.write({"webapps/app.war": pack(fixtures.app("requests/strain"))}).start()
+    yield shared_host
+    assert "in native method" not in shared_host.log()
+
+
+def fields(count):
+    return "&".join(f"p{n}=" for n in range(count))
+
+
+def files(count, size=10):
+    head = b'--cut\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n'
+    return (head + b"x" * size + b"\r\n") * count + b"--cut--\r\n"
+
+
+def counters(host):
+    return [int(count) for count in host.text("/app/counters").split("|")]
+
+
+def test_parameters_up_to_the_limit_are_read_and_more_are_a_400(strained):
+    assert strained.text(f"/app/params?{fields(50)}") == "50"
+    assert strained.request(f"/app/params?{fields(51)}").status == 400
+    assert strained.request("/app/params", "POST", FORM, fields(51).encode()).status == 400
+    assert "limits.parameters" in strained.log()
+
+
+def test_a_malformed_parameter_is_left_out(strained):
+    assert strained.text("/app/params?a=1&b=%zz&=3&d=4") == "2"
+
+
+def test_a_form_past_its_limit_is_a_413(strained):
+    assert strained.request("/app/params", "POST", FORM, b"a=" + b"x" * 70_000).status == 413
+    assert "limits.form_size" in strained.log()
+
+
+def test_a_chunked_body_past_its_limit_is_a_413(strained):
+    body = (b"10000\r\n" + b"x" * 0x10000 + b"\r\n") * 17 + b"0\r\n\r\n"
+    assert (
+        strained.request("/app/count", "POST", {"Transfer-Encoding": "chunked"}, body).status == 413
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [(files(6), 413), (files(1)[:-12], 400), (b"junk", 400)]
+)
+def test_a_bad_upload_is_the_clients_fault(strained, body, status):
+    assert strained.request("/app/parts", "POST", MULTIPART, body).status == status
+
+
+def test_uploaded_files_go_with_their_request(strained):
+    wait_until(lambda: strained.text("/app/files") == "0")
+    assert strained.text("/app/parts", method="POST", headers=MULTIPART, body=files(3)) == "3 | 3"
+    wait_until(lambda: strained.text("/app/files") == "0", "the files to go")
+
+
+def test_a_thread_that_uses_a_request_through_its_end_is_refused(strained):
+    with ThreadPoolExecutor(4) as clients:
+        replies = list(clients.map(lambda _: strained.request("/app/meddle"), range(200)))
+    assert {(reply.status, frozenset(reply.body)) for reply in replies} == {(200, frozenset(b"x"))}
+    wait_until(lambda: counters(strained)[0] == 200, "every meddler to be refused")
+
+
+def test_a_completion_that_races_its_timeout_completes_once(strained):
+    pauses = random.Random(1).choices(range(4000), k=400)
+    with ThreadPoolExecutor(4) as clients:
+        replies = list(clients.map(lambda n: strained.request(f"/app/race?micros={n}"), pauses))
+    assert {reply.status for reply in replies} <= {200, 500}
+    assert counters(strained)[1] == 400
+    wait_until(lambda: strained.app("app")["counters"]["active"] == 0, "the requests to end")
+
+
+def test_an_async_task_that_throws_ends_its_request(strained):
+    assert strained.request("/app/task-fails").status == 500
+    assert "NumberFormatException" in strained.log()
+
+
+def test_an_interrupt_does_not_reach_the_next_request(strained):
+    assert {strained.text("/app/interrupt") for _ in range(20)} == {"false"}
+
+
+def test_an_endless_forward_is_a_500(strained):
+    assert strained.request("/app/loop").status == 500
+
+
+def test_a_redirect_can_choose_its_status_and_keep_its_body(strained):
+    if strained.text("/app/minor") == "0":
+        pytest.skip("this build has Servlet 6.0")
+    reply = strained.request("/app/see-other")
+    assert [reply.status, reply.header("Location"), reply.text] == [303, "/there", "kept"]
