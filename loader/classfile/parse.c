@@ -153,7 +153,7 @@ static bool read_class(struct parser *p, struct reader *in) {
     if (p->bootstraps_needed > file->bootstrap_count)
         return parser_fail(p, "a constant uses bootstrap method %d, but BootstrapMethods has %u",
                            p->bootstraps_needed - 1, file->bootstrap_count);
-    return !reader_left(in) || parser_fail(p, "%zu extra bytes at the end", reader_left(in));
+    return !reader_left(in) || parser_fail(p, "extra bytes at the end: %zu", reader_left(in));
 }
 
 const struct classfile *classfile_parse(struct arena *arena, struct bytes bytes, int release,
