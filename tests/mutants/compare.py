@@ -10,10 +10,12 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import seeds
 from mutations import mutate
+from programs import program
 
 BATCH = 2000
 SEED_SIZE_LIMIT = 20000  # larger classes only cost time
@@ -35,7 +37,8 @@ class Judges:
         self.oracle = [Path(jdk, "bin", "java"), *QUICK_JVM, "-cp", oracle_folder, "Oracle"]
 
     def hostel(self, jars, paths):
-        command = [self.hostel_program, "verify", "--json", "--classpath", ":".join(map(str, jars))]
+        command = [self.hostel_program, "verify", "--json"]
+        command += ["--classpath", ":".join(map(str, jars))] if jars else []
         done = subprocess.run([*command, *paths], stdout=subprocess.PIPE, env=self.environment)
         report = json.loads(done.stdout)
         assert report["classes"] == len(paths)
@@ -67,27 +70,43 @@ def sound_classes(judges, jars, folder):
     return [content for content, verdict in zip(classes, verdicts, strict=True) if verdict == "ok"]
 
 
-def compare(judges, class_paths, count, seed, keep):
-    """Returns HotSpot's verdicts by kind, and a line on each mutant that hostel judged otherwise.
-    Those mutants are copied to the folder `keep`."""
-    tally, disagreements = Counter(), []
-    for group, jars in enumerate(class_paths):
-        rng = random.Random(f"{seed} {jars[0].name}")
-        share = len(range(group, count, len(class_paths)))
-        with tempfile.TemporaryDirectory() as scratch:
-            originals = sound_classes(judges, jars, Path(scratch, "originals"))
-            for first in range(0, share, BATCH):
-                size = min(BATCH, share - first)
-                mutants = [mutate(rng, rng.choice(originals)) for _ in range(size)]
-                paths = write_all(Path(scratch, str(first)), mutants)
-                verdicts = judges.hostel(jars, paths), judges.hotspot(jars, paths)
+class Comparison:
+    """Counts HotSpot's verdicts by kind, and notes each class that hostel judges otherwise. Those
+    are copied to the folder `keep`."""
+
+    def __init__(self, judges, seed, keep):
+        self.judges, self.seed, self.keep = judges, seed, keep
+        self.tally, self.disagreements = Counter(), []
+
+    def judge(self, name, jars, count, make):
+        rng = random.Random(f"{self.seed} {name}")
+        for first in range(0, count, BATCH):
+            classes = [make(rng) for _ in range(min(BATCH, count - first))]
+            with tempfile.TemporaryDirectory() as scratch:
+                paths = write_all(Path(scratch, "batch"), classes)
+                verdicts = self.judges.hostel(jars, paths), self.judges.hotspot(jars, paths)
                 for path, ours, theirs in zip(paths, *verdicts, strict=True):
-                    tally[theirs.split()[0]] += 1
+                    self.tally[theirs.split()[0]] += 1
                     if (ours == "ok") != (theirs == "ok"):
-                        keep.mkdir(parents=True, exist_ok=True)
-                        copy = shutil.copy(path, keep / f"{jars[0].stem}-{first}-{path.name}")
-                        disagreements.append(f"{copy}\n  hostel: {ours}\n  HotSpot: {theirs[:400]}")
-    return tally, disagreements
+                        self.keep.mkdir(parents=True, exist_ok=True)
+                        copy = shutil.copy(path, self.keep / f"{name}-{first}-{path.name}")
+                        self.disagreements.append(
+                            f"{copy}\n  hostel: {ours}\n  HotSpot: {theirs[:400]}"
+                        )
+
+    def of_mutants(self, class_paths, count):
+        for group, jars in enumerate(class_paths):
+            with tempfile.TemporaryDirectory() as scratch:
+                originals = sound_classes(self.judges, jars, Path(scratch, "originals"))
+            share = len(range(group, count, len(class_paths)))
+            self.judge(jars[0].stem, jars, share, partial(mutate_one_of, originals))
+
+    def of_programs(self, count):
+        self.judge("programs", [], count, program)
+
+
+def mutate_one_of(originals, rng):
+    return mutate(rng, rng.choice(originals))
 
 
 def main():
@@ -95,6 +114,7 @@ def main():
     parser.add_argument("--hostel", default="build/hostel")
     parser.add_argument("--jdk", default=Path(shutil.which("javac")).resolve().parents[1])
     parser.add_argument("--count", type=int, default=100000)
+    parser.add_argument("--programs", type=int, default=30000, help="random methods besides")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--keep", type=Path, default="build/mutants/disagreements")
     parser.add_argument("jars", type=Path, nargs="*", help="more jars to take classes from")
@@ -103,9 +123,12 @@ def main():
         compile_oracle(folder)
         class_paths = seeds.class_paths(seeds.compile_fixtures(folder), options.jars)
         judges = Judges(options.hostel, options.jdk, folder)
-        tally, wrong = compare(judges, class_paths, options.count, options.seed, options.keep)
+        comparison = Comparison(judges, options.seed, options.keep)
+        comparison.of_mutants(class_paths, options.count)
+        comparison.of_programs(options.programs)
+    tally, wrong = comparison.tally, comparison.disagreements
     print(*wrong, *(f"{count:8} {kind}" for kind, count in tally.most_common()), sep="\n")
-    print(f"{tally.total()} mutants, {len(wrong)} judged otherwise than by HotSpot")
+    print(f"{options.count} mutants and {options.programs} programs, {len(wrong)} judged otherwise than by HotSpot")
     return bool(wrong)
 
 

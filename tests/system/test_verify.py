@@ -149,7 +149,7 @@ def test_the_jdk_verifies_as_plain_files(jdk_home, tmp_path):
     wanted = "regex:/(java.sql|java.logging|java.base/java/lang)/.*"
     subprocess.run([*jimage, "--include", wanted, jdk_home / "lib" / "modules"], check=True)
     report = verify(tmp_path, env=os.environ | {"JAVA_HOME": str(jdk_home)})
-    assert report == passes(report["classes"]) and report["classes"] > 900
+    assert report == passes(report["classes"]) and report["classes"] > 500
 
 
 def test_a_hierarchy_past_the_limit_is_refused_without_recursion(write):

@@ -1,7 +1,5 @@
 """One class for each rule: hostel must name the fault, and HotSpot must throw the same error."""
 
-from pathlib import Path
-
 import compare
 import pytest
 import seeds
@@ -106,7 +104,7 @@ CASES = [
     (Builder().method(COMPARES_NEW, frames=u2(1) + b"\7"), "ok", ""),
     (old().method("return, iadd"), "ok", ""),
     (old().method("return, iload 9"), "VerifyError", "it uses local 9, but max_locals is 4"),
-    (old().method("s: jsr s"), "VerifyError", "the subroutine at offset 0 calls itself"),
+    (old().method("jsr s, s: astore_0, jsr s"), "VerifyError", "the subroutine at offset 3 calls itself"),
     (old().method("jsr s, s: astore_0, aload_0, return"), "VerifyError", "of subroutine 3"),
     (old().method("jsr s, ret 0, s: astore_0, ret 0"), "VerifyError", "has more than one ret"),
     (
@@ -148,10 +146,9 @@ def fixture_jars(workshop):
 
 def test_each_fault_is_named_and_is_the_one_that_hotspot_throws(jdk_home, workshop, tmp_path):
     judges = compare.Judges(HOSTEL, jdk_home, workshop)
-    jars = [seeds.DEBIAN / "hamcrest.jar"]
     classes = [case[0] for case in CASES] + CHANGED
     paths = compare.write_all(tmp_path / "cases", [bytes(builder) for builder in classes])
-    ours, theirs = judges.hostel(jars, paths), judges.hotspot(jars, paths)
+    ours, theirs = judges.hostel([], paths), judges.hotspot([], paths)
     for number, (_, start, end) in enumerate(CASES):
         assert ours[number].startswith(start) and ours[number].endswith(end), number
     assert [verdict.split()[0] for verdict in ours] == [verdict.split()[0] for verdict in theirs]
@@ -160,11 +157,12 @@ def test_each_fault_is_named_and_is_the_one_that_hotspot_throws(jdk_home, worksh
 def test_mutants_get_the_verdict_of_hotspot(jdk_home, workshop, fixture_jars):
     class_paths = [[seeds.DEBIAN / "lucene3-core.jar"], *([jar] for jar in fixture_jars)]
     judges = compare.Judges(HOSTEL, jdk_home, workshop)
-    tally, disagreements = compare.compare(
-        judges, class_paths, 3000, "test", Path(workshop, "disagreements")
-    )
-    assert not disagreements, "\n".join(disagreements)
-    assert tally.total() == 3000
+    comparison = compare.Comparison(judges, "test", workshop / "disagreements")
+    comparison.of_mutants(class_paths, 4000)
+    comparison.of_programs(1000)
+    assert not comparison.disagreements, "\n".join(comparison.disagreements)
+    tally = comparison.tally
+    assert tally.total() == 5000
     assert min(tally["ok"], tally["VerifyError"], tally["ClassFormatError"]) > 300
 
 
