@@ -22,6 +22,11 @@ struct class_lookup class_lookup_for(const struct loaded_class *class);
 const struct class_fault *verify_bytecode(struct arena *scratch, const struct loaded_class *class,
                                           struct class_lookup lookup);
 
+/* The same for the class and its supertypes outside the JDK, as linking it would go. Each uses its
+ * plain look-up. */
+const struct class_fault *verify_with_supertypes(struct arena *scratch,
+                                                 const struct loaded_class *class);
+
 /* The types before an instruction runs, as text: "int", "java.lang.String[]", "null",
  * "uninitialized this". Locals go by slot, with "-" for one that is unusable or the second half of
  * a long or double. The stack has one item for each value, the top last. */

@@ -55,7 +55,9 @@ def main():
     rate, ratio = report["classes"] / wall, jvm_wall / wall
     failed = len(report["rejected"]) + len(report["undecided"])
     print(f"{len(jars)} jars, median of {options.runs} runs")
-    print(f"hostel   {wall:.3f} s, {cpu:.3f} s CPU: {report['classes']} classes, {failed} not passed")
+    print(
+        f"hostel   {wall:.3f} s, {cpu:.3f} s CPU: {report['classes']} classes, {failed} not passed"
+    )
     print(f"HotSpot  {jvm_wall:.3f} s, {jvm_cpu:.3f} s CPU: {summary.strip()}")
     print(f"{rate:,.0f} classes a second; {ratio:.1f} times HotSpot, {jvm_cpu / cpu:.1f} by CPU")
     return rate < 20000 or ratio < 3

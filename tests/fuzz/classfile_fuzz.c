@@ -38,7 +38,8 @@ static bool skim(struct arena *arena, struct bytes bytes, struct class_skim *out
 
 static void verify(struct arena *arena, const struct classfile *file) {
     const struct class_fault *fault;
-    const struct loaded_class *class = class_table_define(table, arena, loader, file->bytes, &fault);
+    const struct loaded_class *class =
+        class_table_define(table, arena, loader, file->bytes, &fault);
     if (class)
         fault = verify_bytecode(arena, class, class_lookup_for(class));
     if (fault && !g_utf8_validate(fault->message, -1, NULL))

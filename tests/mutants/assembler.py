@@ -8,12 +8,16 @@ import classfile
 from classfile import UTF8, Attribute, ClassFile, Code, Member, u2
 
 TABLE = Path(__file__).resolve().parents[2] / "include" / "hostel" / "opcodes.def"
-OPCODES = {name: n for n, name in enumerate(re.findall(r'^OPCODE\(\w+, "(\w+)"', TABLE.read_text(), re.M))}
+OPCODES = {
+    name: n for n, name in enumerate(re.findall(r'^OPCODE\(\w+, "(\w+)"', TABLE.read_text(), re.M))
+}
 PUBLIC, PROTECTED, STATIC, FINAL, NATIVE, INTERFACE, ABSTRACT = 1, 4, 8, 0x10, 0x100, 0x200, 0x400
 
 
 class Builder(ClassFile):
-    def __init__(self, name="T", extends="java/lang/Object", implements=(), version=52, flags=PUBLIC):
+    def __init__(
+        self, name="T", extends="java/lang/Object", implements=(), version=52, flags=PUBLIC
+    ):
         super().__init__(bytes(4) + u2(0, version, 1, flags, 0, 0, 0, 0, 0, 0))
         self.this, self.super = self.class_named(name), self.class_named(extends)
         self.interfaces = [self.class_named(interface) for interface in implements]

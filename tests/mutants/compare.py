@@ -128,7 +128,9 @@ def main():
         comparison.of_programs(options.programs)
     tally, wrong = comparison.tally, comparison.disagreements
     print(*wrong, *(f"{count:8} {kind}" for kind, count in tally.most_common()), sep="\n")
-    print(f"{options.count} mutants and {options.programs} programs, {len(wrong)} judged otherwise than by HotSpot")
+    print(
+        f"{options.count} mutants and {options.programs} programs, {len(wrong)} judged otherwise than by HotSpot"
+    )
     return bool(wrong)
 
 

@@ -191,7 +191,9 @@ def change_operand(rng, file, code):
         retarget(rng, file, bytecode, at + 1)
     else:
         at += rng.randrange(1, LENGTHS[bytecode[at]] or 16)
-        bytecode[at] = rng.choice([nudge(rng, bytecode[at]), rng.randint(0, abs(code.max_locals))]) % 256
+        bytecode[at] = (
+            rng.choice([nudge(rng, bytecode[at]), rng.randint(0, abs(code.max_locals))]) % 256
+        )
 
 
 def rewrite_instructions(rng, _file, code):

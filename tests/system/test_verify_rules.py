@@ -75,7 +75,9 @@ CASES = [
     (Builder().method("nop"), "VerifyError", "execution runs off the end of the code"),
     (constructor(Builder(), "return"), "VerifyError", "before it has called super() or this()"),
     (
-        constructor(Builder().field("a", "I"), f"aload_0, dup, iconst_0, putfield T a I, {INIT}, return"),
+        constructor(
+            Builder().field("a", "I"), f"aload_0, dup, iconst_0, putfield T a I, {INIT}, return"
+        ),
         "ok",
         "",
     ),
@@ -104,7 +106,11 @@ CASES = [
     (Builder().method(COMPARES_NEW, frames=u2(1) + b"\7"), "ok", ""),
     (old().method("return, iadd"), "ok", ""),
     (old().method("return, iload 9"), "VerifyError", "it uses local 9, but max_locals is 4"),
-    (old().method("jsr s, s: astore_0, jsr s"), "VerifyError", "the subroutine at offset 3 calls itself"),
+    (
+        old().method("jsr s, s: astore_0, jsr s"),
+        "VerifyError",
+        "the subroutine at offset 3 calls itself",
+    ),
     (old().method("jsr s, s: astore_0, aload_0, return"), "VerifyError", "of subroutine 3"),
     (old().method("jsr s, ret 0, s: astore_0, ret 0"), "VerifyError", "has more than one ret"),
     (

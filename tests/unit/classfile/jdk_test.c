@@ -21,7 +21,8 @@ static void judge(size_t item, size_t worker G_GNUC_UNUSED, void *arg) {
     struct survey *survey = arg;
     struct str name = str_from(survey->names->pdata[item]);
     const struct class_fault *fault;
-    const struct loaded_class *class = class_table_load(survey->table, survey->loader, name, &fault);
+    const struct loaded_class *class =
+        class_table_load(survey->table, survey->loader, name, &fault);
     if (!class && str_equal(fault->absent, name))
         return; /* in a module that is not resolved by default */
     struct arena *arena = arena_new();

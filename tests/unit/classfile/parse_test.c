@@ -14,8 +14,9 @@ Test(parse, rejects_a_class_cut_short_at_any_byte) {
         g_autofree uint8_t *part = g_memdup2(whole.data, n); /* so that ASan sees its end */
         struct error err = {0};
         arena_reset(arena);
-        cr_assert_null(classfile_parse(arena, (struct bytes){part, n}, CLASSFILE_NEWEST_RELEASE, &err),
-                       "accepted %zu bytes", n);
+        cr_assert_null(
+            classfile_parse(arena, (struct bytes){part, n}, CLASSFILE_NEWEST_RELEASE, &err),
+            "accepted %zu bytes", n);
         cr_assert_str_eq(err.kind, "ClassFormatError");
         cr_assert_not_null(strstr(err.message, "truncated"), "at %zu bytes: %s", n, err.message);
     }

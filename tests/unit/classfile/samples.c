@@ -23,8 +23,14 @@ struct bytes sample_from_jdk(const char *name) {
 
 struct bytes sample_compiled(const char *name) {
     const char *javac = arena_printf(test_arena(), "%s/bin/javac", test_jdk_home());
-    const char *command[] = {javac, "--release",   "17", "-g",
-                             "-d",  test_path(""), "tests/mutants/fixtures/modern/Shape.java", NULL};
+    const char *command[] = {javac,
+                             "--release",
+                             "17",
+                             "-g",
+                             "-d",
+                             test_path(""),
+                             "tests/mutants/fixtures/modern/Shape.java",
+                             NULL};
     int status = -1;
     g_spawn_sync(NULL, (char **)command, NULL, 0, NULL, NULL, NULL, NULL, &status, NULL);
     cr_assert_eq(status, 0);
