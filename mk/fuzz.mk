@@ -4,7 +4,8 @@
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ := build/fuzz
-FUZZ_BUILD := BUILD=$(FUZZ) CC=clang \
+# clang takes a variable that is there for its clean-up to be unused.
+FUZZ_BUILD := BUILD=$(FUZZ) CC=clang CPPFLAGS=-Wno-unused-variable \
 	CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 .PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%)

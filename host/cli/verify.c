@@ -47,14 +47,19 @@ static bool read_input(const struct input *input, struct arena *arena, struct by
     return entry_read(input->entry, arena, out, err);
 }
 
+/* A class that the table would not find changes what its supertypes see, so they are verified anew.
+ * Other classes leave their supertypes to be judged in their own right. */
 static const struct class_fault *judge_in(struct class_table *table, struct arena *arena,
                                           const struct loader *loader, struct bytes bytes,
                                           bool is_tables_copy) {
     const struct class_fault *fault;
-    const struct loaded_class *class =
-        (is_tables_copy ? class_table_define_own : class_table_define)(table, arena, loader, bytes,
-                                                                       &fault);
-    return class ? verify_bytecode(arena, class, class_lookup_for(class)) : fault;
+    const struct loaded_class *class;
+    if (is_tables_copy) {
+        class = class_table_define_own(table, arena, loader, bytes, &fault);
+        return class ? verify_bytecode(arena, class, class_lookup_for(class)) : fault;
+    }
+    class = class_table_define(table, arena, loader, bytes, &fault);
+    return class ? verify_with_supertypes(arena, class) : fault;
 }
 
 /* Only the JDK may define a class under java/. A file that is named after one is taken for a part

@@ -215,8 +215,8 @@ static bool shuffle(struct verifier *v, enum opcode opcode) {
     vtype top[2] = {base[passed], base[passed + moved - 1]};
     for (size_t i = passed + growth; i--;)
         base[i + moved] = base[i];
-    for (size_t i = 0; i < moved; i++)
-        base[i] = top[i];
+    base[0] = top[0];
+    base[moved - 1] = top[1];
     frame->stack_count += growth;
     return true;
 }

@@ -65,7 +65,7 @@ static void merge_calls(struct inference *flow, struct node *node, struct calls 
     size_t stride = flow->stride, next = 0, words = present->count * stride;
     flow->v->steps_left -= (int64_t)(words + present->count * incoming.count);
     g_autofree uint32_t *merged = g_new(uint32_t, words);
-    size_t kept = 0;
+    size_t kept = 0, count = 0;
     for (const uint32_t *call = present->records; call < present->records + words; call += stride) {
         size_t i = next;
         while (i < incoming.count && incoming.records[i * stride] != call[0])
@@ -75,10 +75,11 @@ static void merge_calls(struct inference *flow, struct node *node, struct calls 
         for (size_t word = 0; word < stride; word++)
             merged[kept++] = call[word] | incoming.records[i * stride + word];
         next = i + 1;
+        count++;
     }
     if (kept == words && memcmp(merged, present->records, words * sizeof *merged) == 0)
         return;
-    *present = (struct calls){words_copy(flow->v, merged, kept, kept), kept / stride};
+    *present = (struct calls){words_copy(flow->v, merged, kept, kept), count};
     node->changed = true;
 }
 

@@ -154,6 +154,32 @@ const struct class_fault *verify_bytecode(struct arena *scratch, const struct lo
     return v.fault ? v.fault : v.load_fault;
 }
 
+static void note_supertype(GPtrArray *classes, GHashTable *seen, struct loaded_class *super) {
+    if (super && super->entry && g_hash_table_add(seen, super))
+        g_ptr_array_add(classes, super);
+}
+
+const struct class_fault *verify_with_supertypes(struct arena *scratch,
+                                                 const struct loaded_class *class) {
+    g_autoptr(GPtrArray) classes = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(classes, (void *)class);
+    const struct class_fault *undecided = NULL;
+    for (size_t i = 0; i < classes->len; i++) {
+        const struct loaded_class *next = classes->pdata[i];
+        const struct class_fault *fault = verify_bytecode(scratch, next, class_lookup_for(next));
+        if (fault && next != class)
+            fault = fault_through(scratch, STAGE_BYTECODE, "in a supertype", fault);
+        if (fault && !fault->absent.data)
+            return fault;
+        undecided = undecided ? undecided : fault;
+        note_supertype(classes, seen, next->super);
+        for (size_t j = 0; j < next->file->interface_count; j++)
+            note_supertype(classes, seen, next->interfaces[j]);
+    }
+    return undecided;
+}
+
 const struct frame_types *const *
 verify_frames(struct arena *arena, const struct loaded_class *class, const struct member *method,
               struct class_lookup lookup, const struct class_fault **fault) {

@@ -90,6 +90,12 @@ def test_a_loose_file_takes_the_place_of_its_namesake_on_the_class_path(write):
     }
 
 
+def test_a_loose_file_fails_with_its_supertype_as_in_hotspot(write):
+    jar = write("lib.jar", {"A.class": broken("A")})
+    [fault] = verify("--classpath", jar, write("B.class", Builder("B", extends="A")))["rejected"]
+    assert fault["message"].startswith("in a supertype: int A.m() at offset 1")
+
+
 def test_a_sure_fault_beats_an_absent_class(write):
     builder = Builder().method("aload_0, athrow", "(Lno/Such;)V", name="first")
     assert verify(write("1.class", builder))["undecided"][0]["needs"] == "no.Such"
