@@ -4,9 +4,20 @@
 #include "hostel/listing.h"
 #include "verify/inputs.h"
 
+static bool is_file_name(const char *wanted) {
+    return g_str_has_suffix(wanted, ".class") || g_file_test(wanted, G_FILE_TEST_IS_REGULAR);
+}
+
+/* The current folder may be large, so it is indexed only if the class is there. */
+static const char *default_class_path(const char *wanted) {
+    g_autofree char *name = g_strdelimit(g_strdup(wanted), ".", '/');
+    g_autofree char *path = g_strconcat(name, ".class", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? "." : NULL;
+}
+
 static bool read_class(const char *wanted, const struct loader *loader, struct arena *arena,
                        struct bytes *out, struct error *err) {
-    if (g_str_has_suffix(wanted, ".class") || g_file_test(wanted, G_FILE_TEST_IS_REGULAR))
+    if (is_file_name(wanted))
         return file_read(arena, wanted, CLASSFILE_SIZE_LIMIT, out, err);
     char *name = g_strdelimit(arena_strdup(arena, wanted), ".", '/');
     const struct entry *entry = loader_find_class(loader, str_from(name), NULL).entry;
@@ -46,10 +57,9 @@ int command_inspect(int argc, char **argv) {
     cli_parse_options(options, &argc, &argv);
     if (argc != 2)
         return cli_usage_error("name one class or class file");
-    /* A file needs no class path, and the current folder may be large. */
-    bool by_name = !g_str_has_suffix(argv[1], ".class");
     struct error err = {0};
-    struct loader *loader = inputs_open_class_path(class_path || !by_name ? class_path : ".", &err);
+    struct loader *loader =
+        inputs_open_class_path(class_path ? class_path : default_class_path(argv[1]), &err);
     if (!loader)
         return cli_fail(&err);
     struct arena *arena = arena_new();

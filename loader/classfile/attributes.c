@@ -111,11 +111,6 @@ static bool read_record(struct parser *p, struct reader *in) {
     return true;
 }
 
-static bool is_loadable(enum constant_tag tag) {
-    return (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
-           (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
-}
-
 static bool read_bootstrap_methods(struct parser *p, struct reader *in) {
     uint16_t count = read_u2(in);
     struct bootstrap_method *methods = ARENA_ARRAY(p->arena, struct bootstrap_method, count);
@@ -126,7 +121,7 @@ static bool read_bootstrap_methods(struct parser *p, struct reader *in) {
             return false;
         for (size_t i = 0; i < method->arguments.count; i++) {
             unsigned index = index_list_at(method->arguments, i);
-            if (!is_loadable(classfile_tag(p->file, index)))
+            if (!constant_is_loadable(classfile_tag(p->file, index)))
                 return parser_fail(p, "a bootstrap argument, constant #%u, is not loadable", index);
         }
     }

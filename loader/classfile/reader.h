@@ -81,6 +81,11 @@ static inline size_t constant_size(uint8_t tag) {
     return sizes[tag];
 }
 
+static inline bool constant_is_loadable(enum constant_tag tag) {
+    return (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
+           (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
+}
+
 /* The rows of all of a method's LocalVariableTables, or of its LocalVariableTypeTables. */
 enum { LOCAL_ROW_SIZE = 10 };
 

@@ -1,4 +1,5 @@
 /* The static constraints on code (JVMS 4.9.1): those that hold in dead code too. */
+#include "classfile/reader.h"
 #include "verify/verifier.h"
 
 enum { CLASS_CONSTANT_VERSION = 49, FREE_PADDING_VERSION = 51 };
@@ -57,8 +58,6 @@ static bool wrong_constant(struct verifier *v, size_t index, const char *expecte
 static bool check_loaded_constant(struct verifier *v, const struct instruction *in) {
     enum constant_tag tag = classfile_tag(v->file, in->index);
     bool wide = tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
-    bool loadable = (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
-                    (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
     if (tag == CONSTANT_CLASS && v->file->major < CLASS_CONSTANT_VERSION)
         return verifier_fail(v, "loading a Class needs class-file version %d",
                              CLASS_CONSTANT_VERSION);
@@ -66,7 +65,8 @@ static bool check_loaded_constant(struct verifier *v, const struct instruction *
         wide = strchr("JD", classfile_member_ref(v->file, in->index).descriptor.data[0]);
     if (in->opcode == OP_LDC2_W)
         return wide || wrong_constant(v, in->index, "a long or double");
-    return (loadable && !wide) || wrong_constant(v, in->index, "a value of one slot");
+    return (constant_is_loadable(tag) && !wide) ||
+           wrong_constant(v, in->index, "a value of one slot");
 }
 
 static bool check_class_operand(struct verifier *v, const struct instruction *in) {

@@ -5,9 +5,11 @@
 
 enum {
     FIRST_MAPPED_VERSION = 50,
-    /* The largest real methods need about a hundredth of these. */
-    BASE_STEPS = 200000000,
-    STEPS_PER_BYTE = 200,
+    /* A step takes a nanosecond or two. A method of 64 KB with hundreds of locals and handlers,
+     * such as an old JSP compiler wrote, must fit. */
+    BASE_STEPS = 100000000,
+    STEPS_PER_BYTE = 5000,
+    STEP_LIMIT = 1000000000,
     METHOD_MEMORY_LIMIT = 256 << 20,
 };
 
@@ -133,7 +135,7 @@ static bool verify_each(struct verifier *v, const struct member *methods, size_t
 
 static void verify_methods(struct verifier *v, const struct member *methods, size_t count) {
     v->file = v->class->file;
-    v->steps_left = BASE_STEPS + STEPS_PER_BYTE * (int64_t)v->file->bytes.len;
+    v->steps_left = MIN(BASE_STEPS + STEPS_PER_BYTE * (int64_t)v->file->bytes.len, STEP_LIMIT);
     v->method_arena = arena_new();
     types_begin(v);
     v->infers = v->file->major < FIRST_MAPPED_VERSION;

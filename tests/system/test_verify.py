@@ -202,6 +202,7 @@ def test_inspect_shows_constants_prepared_statics_and_frames(write):
     write("classes/a/B.class", builder)
     done = hostel("inspect", "--classpath", "classes", "a.B")
     assert done.returncode == 0
+    assert hostel("inspect", "a.B", cwd="classes").stdout == done.stdout
     assert {
         "public class a.B extends java.lang.Object",
         "#2 Class a.B",
