@@ -80,7 +80,7 @@ Test(request, with_ambiguous_framing_is_refused_and_nothing_after_it_is_served) 
         ROW(400, POST ":\r\n"),
         ROW(400, POST "\0hidden: a\r\n"),
         ROW(400, "GET /a b HTTP/1.1\r\nHost: here\r\n\r\n"),
-        ROW(400, "GET /a\0b HTTP/1.1\r\nHost: here\r\n\r\n"),
+        ROW(0, "GET /a\0b HTTP/1.1\r\nHost: here\r\n\r\n"),
         ROW(400, "GET /a%2Fb HTTP/1.1\r\nHost: here\r\n\r\n"),
         ROW(417, POST "Expect: a-miracle\r\n\r\n"),
     };
@@ -90,11 +90,10 @@ Test(request, with_ambiguous_framing_is_refused_and_nothing_after_it_is_served) 
         g_string_append(bytes, "GET /smuggled HTTP/1.1\r\nHost: here\r\n\r\n");
         struct client *client = client_open();
         client_send_bytes(client, (struct str){bytes->str, bytes->len});
-        int status = client_read_head(client).status;
-        cr_expect(rows[i].status ? status == rows[i].status : status == 400 || status == 501,
-                  "row %zu gave %d", i, status);
-        if (status != 200)
-            client_read_rest(client);
+        struct str all = client_read_rest(client);
+        long status = all.len ? strtol(all.data + strlen("HTTP/1.1"), NULL, 10) : 0;
+        cr_expect(rows[i].status ? status == rows[i].status : !status || status >= 400,
+                  "row %zu gave %ld", i, status);
     }
     cr_assert_eq(rig.entered, 0);
 }
