@@ -52,7 +52,7 @@ static bool spool(struct inflow *in, const char *folder, struct bytes data, stru
 }
 
 bool inflow_put(struct exchange *exchange, struct bytes data) {
-    if (has_room(&exchange->in)) {
+    if (has_room(&exchange->in) || (!exchange->in.spool_size && !inflow_is_open(exchange))) {
         g_string_append_len(exchange->in.bytes, (const char *)data.data, (gssize)data.len);
         return true;
     }

@@ -70,6 +70,23 @@ void loop_release_exchange(struct loop *loop, struct exchange *exchange) {
         g_queue_push_head_link(&loop->spares, &exchange->wire.link);
 }
 
+void loop_publish_soon(struct loop *loop, struct exchange *exchange) {
+    if (exchange->wire.unpublished)
+        return;
+    if (!loop->unpublished)
+        loop->publish_due = loop->now + MILLISECOND;
+    exchange->wire.unpublished = true;
+    loop->unpublished = g_slist_prepend(loop->unpublished, exchange_ref(exchange));
+}
+
+static void publish_and_unref(void *arg) {
+    struct exchange *exchange = arg;
+    exchange->wire.unpublished = false;
+    exchange_lock(exchange);
+    exchange_publish(exchange);
+    exchange_unref(exchange);
+}
+
 static bool deserves_turn(const struct loop *loop, const struct exchange *exchange) {
     return exchange->wire.body_read && lane_is_quick(exchange->lane, exchange->route, loop->now);
 }
@@ -191,6 +208,8 @@ static int time_to_sleep(struct loop *loop) {
 static void await_events(struct loop *loop) {
     int timeout = time_to_sleep(loop);
     struct pollfd sources[] = {{loop->library_epoll, POLLIN, 0}, {loop->epoll, POLLIN, 0}};
+    if (loop->unpublished && (timeout || loop->now >= loop->publish_due))
+        g_clear_slist(&loop->unpublished, publish_and_unref);
     if (timeout) {
         loop->sleeping = true;
         if (!loop->resumed && poll(sources, G_N_ELEMENTS(sources), timeout) == 0)
@@ -234,6 +253,7 @@ static void shut_down(struct loop *loop) {
     resume_connections(loop);
     MHD_stop_daemon(loop->daemon);
     connections_end_lingering(loop, NEVER);
+    g_clear_slist(&loop->unpublished, publish_and_unref);
     while (loop->ready.length)
         exchange_unref(g_queue_pop_head_link(&loop->ready)->data);
     while (loop->spares.length)

@@ -37,6 +37,8 @@ struct loop {
     GQueue lingering;
     GQueue ready; /* exchanges that wait for their turn, each with a reference */
     GQueue spares;
+    GSList *unpublished; /* exchanges, each with a reference */
+    int64_t publish_due;
     struct exchange *in_turn;
 
     /* Any thread. */
@@ -67,6 +69,9 @@ void loop_let_go(void);
 
 /* Has the exchange's handler run, here or on a worker. */
 void loop_dispatch(struct loop *loop, struct exchange *exchange);
+
+/* Has exchange_publish called before the loop sleeps, and within a millisecond. */
+void loop_publish_soon(struct loop *loop, struct exchange *exchange);
 
 void loop_watch(struct loop *loop, struct watch *watch);
 void loop_unwatch(struct loop *loop, struct watch *watch);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "http/engine/meter.h"
@@ -16,7 +17,8 @@ enum {
 
 struct worker {
     GList link; /* in the idle stack */
-    pthread_cond_t wake;
+    bool idle;
+    sem_t wake;
     struct job *job;
     unsigned generation;
 };
@@ -73,38 +75,44 @@ bool pool_thread_is_stale(void) {
     return self.generation != atomic_load_explicit(&pool.generation, memory_order_relaxed);
 }
 
-static bool wait_for_job(int64_t duration) {
-    int64_t deadline = clock_now() + duration;
-    while (!self.job && !pool_thread_is_stale())
-        if (!clock_wait(&self.wake, &pool.lock, deadline))
-            break;
-    return self.job || pool_thread_is_stale();
+static bool is_woken_within(int64_t duration) {
+    struct timespec until = clock_timespec(clock_now() + duration);
+    while (sem_clockwait(&self.wake, CLOCK_MONOTONIC, &until) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
+static void wait_for_job(void) {
+    if (is_woken_within(METER_DELAY))
+        return;
+    meter_settle();
+    for (bool retired = false; !retired && !is_woken_within(RETIRE_AFTER);) {
+        pthread_mutex_lock(&pool.lock);
+        retired = self.idle; /* otherwise it has just been picked, and the wake-up is coming */
+        if (retired)
+            g_queue_unlink(&pool.idle, &self.link);
+        pthread_mutex_unlock(&pool.lock);
+    }
 }
 
 /* Called with the lock, which it gives up. Leaves self.job NULL if the thread should end. */
 static void take_job(void) {
-    if (pool_thread_is_stale()) {
-        self.job = NULL;
-    } else if (pool.backlog.length) {
-        self.job = g_queue_pop_head_link(&pool.backlog)->data;
-    } else {
+    bool stale = pool_thread_is_stale(), idle = !stale && !pool.backlog.length;
+    self.idle = idle;
+    if (idle)
         g_queue_push_head_link(&pool.idle, &self.link);
-        if (!wait_for_job(METER_DELAY)) {
-            pthread_mutex_unlock(&pool.lock);
-            meter_settle();
-            pthread_mutex_lock(&pool.lock);
-            wait_for_job(RETIRE_AFTER);
-        }
-        if (!self.job && !pool_thread_is_stale())
-            g_queue_unlink(&pool.idle, &self.link);
-    }
+    else if (!stale)
+        self.job = g_queue_pop_head_link(&pool.backlog)->data;
     grow_and_unlock();
+    if (idle)
+        wait_for_job();
 }
 
 static void *work(void *unused G_GNUC_UNUSED) {
     pthread_setname_np(pthread_self(), "hostel-http");
     self.link.data = &self;
-    pthread_cond_init(&self.wake, NULL);
+    sem_init(&self.wake, 0, 0);
     pthread_mutex_lock(&pool.lock);
     self.generation = pool.generation;
     pool.growing = false;
@@ -116,20 +124,27 @@ static void *work(void *unused G_GNUC_UNUSED) {
         pthread_mutex_lock(&pool.lock);
     }
     meter_settle();
-    pthread_cond_destroy(&self.wake);
     return NULL;
+}
+
+/* The caller must wake it. */
+static struct worker *pick_idle_worker(struct job *job) {
+    if (!pool.idle.length)
+        return NULL;
+    struct worker *worker = g_queue_pop_head_link(&pool.idle)->data;
+    worker->idle = false;
+    worker->job = job;
+    return worker;
 }
 
 static void submit(struct job *job, void (*push)(GQueue *, GList *)) {
     pthread_mutex_lock(&pool.lock);
-    if (pool.idle.length) {
-        struct worker *worker = g_queue_pop_head_link(&pool.idle)->data;
-        worker->job = job;
-        pthread_cond_signal(&worker->wake);
-    } else {
+    struct worker *worker = pick_idle_worker(job);
+    if (!worker)
         push(&pool.backlog, &job->link);
-    }
     grow_and_unlock();
+    if (worker)
+        sem_post(&worker->wake);
 }
 
 void pool_submit(struct job *job) {
@@ -150,9 +165,7 @@ void pool_continue(struct job *job) {
 void pool_renew(void) {
     pthread_mutex_lock(&pool.lock);
     pool.generation++;
-    while (pool.idle.length) {
-        struct worker *worker = g_queue_pop_head_link(&pool.idle)->data;
-        pthread_cond_signal(&worker->wake);
-    }
+    for (struct worker *worker; (worker = pick_idle_worker(NULL));)
+        sem_post(&worker->wake);
     pthread_mutex_unlock(&pool.lock);
 }

@@ -8,6 +8,7 @@
 #include "http/engine/tls.h"
 
 enum {
+    BULK = 4096, /* more is likely to follow so many bytes, so the reader is not woken yet */
     SMALL_BODY = 64 * 1024, /* gathered before the handler starts, which then never waits */
     MOST_DISCARDED = 2 * 1024 * 1024, /* of an unwanted body, to keep the connection */
 };
@@ -31,7 +32,12 @@ static void detach(struct connection *connection, struct http_failure failure) {
     connection->linger |= !exchange->wire.body_read && failure.status != CLIENT_STALLED.status;
     connection->idle_since = loop->now;
     deadlines_note_activity(loop);
-    loop_release_exchange(loop, exchange);
+    if (exchange->wire.received <= BODY_WINDOW) {
+        loop_release_exchange(loop, exchange);
+    } else { /* removing the files of a large upload takes too long for the loop */
+        job_init(&exchange->wire.release, (void (*)(void *))exchange_unref, exchange);
+        pool_submit(&exchange->wire.release);
+    }
 }
 
 static void on_connection(void *loop, struct MHD_Connection *handle, void **connection,
@@ -124,7 +130,9 @@ static enum MHD_Result on_body(struct exchange *exchange, struct bytes data, siz
     struct http_failure failure = {0};
     exchange_lock(exchange);
     bool broken = exchange->failure.status || exchange->out.aborted;
-    wire->held_back = !broken && !inflow_is_open(exchange);
+    /* The library would read before it offered these again, and might meet the end of input. */
+    bool last = wire->received + (int64_t)data.len == exchange->as_sent.content_length;
+    wire->held_back = !broken && !last && !inflow_is_open(exchange);
     if (wire->held_back) {
         response_suspend(exchange, SUSPENDED_FOR_ROOM);
         exchange_unlock(exchange);
@@ -140,7 +148,12 @@ static enum MHD_Result on_body(struct exchange *exchange, struct bytes data, siz
         failure = (struct http_failure){500, "The request's body could not be stored."};
     if (failure.status && !broken)
         exchange->failure = failure;
-    exchange_publish(exchange);
+    if (!failure.status && data.len >= BULK && exchange->in.bytes->len < BODY_WINDOW / 2) {
+        exchange_unlock(exchange);
+        loop_publish_soon(exchange->connection->loop, exchange);
+    } else {
+        exchange_publish(exchange);
+    }
 
     if (failure.status)
         response_interrupt_with(exchange, failure);
@@ -181,16 +194,20 @@ static enum MHD_Result on_request(void *unused G_GNUC_UNUSED,
         return on_head(exchange, (struct request_line){method, target, version});
     if (*size)
         return on_body(exchange, (struct bytes){(const uint8_t *)data, *size}, size);
-    if (!exchange->wire.body_read)
+    bool first = !exchange->wire.body_read;
+    if (first)
         end_body(exchange);
     /* The deferred reply: given neither a response nor a suspension, the library keeps the
-     * connection ready and asks again on its next run, by when the handler has had its turn. */
-    return exchange->wire.ready ? MHD_YES : response_queue(exchange);
+     * connection ready and asks again on its next run, by when the handler has had its turn.
+     * One that is suspended at the first asking would be read again when it is resumed, and lost
+     * if the client has shut its sending side. */
+    return first || exchange->wire.ready ? MHD_YES : response_queue(exchange);
 }
 
 struct MHD_Daemon *protocol_start_daemon(struct loop *loop, size_t connection_limit) {
     const struct site *site = loop->site;
-    unsigned flags = MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE;
+    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE;
+    flags |= site->tls ? MHD_USE_TLS : MHD_USE_TURBO; /* which would skip TLS's closing alert */
 #if MHD_VERSION >= 0x01000000
     flags |= MHD_USE_NO_THREAD_SAFETY; /* spares two system calls at each resume */
 #endif
@@ -204,7 +221,7 @@ struct MHD_Daemon *protocol_start_daemon(struct loop *loop, size_t connection_li
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    return MHD_start_daemon(flags | (site->tls ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, NULL,
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, NULL,
                             MHD_OPTION_ARRAY, options,                         //
                             MHD_OPTION_ARRAY, tls_daemon_options(site->tls),   //
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, loop, //

@@ -76,6 +76,7 @@ struct wire {
     bool body_read;
     bool dispatched;
     bool ready;     /* in the loop's queue */
+    bool unpublished;
     bool held_back; /* the last bytes offered were left with the library */
     bool answered;
     bool close_after;
@@ -88,6 +89,7 @@ struct wire {
     size_t sending_at;
     int status;
     int64_t sent;
+    struct job release;
     GList link; /* in the loop's ready queue or its spares */
 };
 
@@ -177,7 +179,7 @@ void exchange_break(struct exchange *exchange, struct http_failure failure);
 
 bool inflow_is_readable(const struct exchange *exchange);
 
-/* Whether inflow_put can be called: there is room, or the bytes can be spooled or dropped. */
+/* Whether inflow_put should be called: there is room, or the bytes can be spooled or dropped. */
 bool inflow_is_open(const struct exchange *exchange);
 bool inflow_is_unwanted(const struct exchange *exchange);
 

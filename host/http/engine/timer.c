@@ -17,7 +17,7 @@ int64_t clock_after(int64_t milliseconds) {
 bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline) {
     if (deadline == NEVER)
         return pthread_cond_wait(condition, lock) == 0;
-    struct timespec until = {deadline / SECOND, deadline % SECOND * 1000};
+    struct timespec until = clock_timespec(deadline);
     return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until) != ETIMEDOUT;
 }
 

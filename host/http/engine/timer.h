@@ -15,6 +15,10 @@ static inline int64_t clock_now(void) {
     return g_get_monotonic_time();
 }
 
+static inline struct timespec clock_timespec(int64_t time) {
+    return (struct timespec){time / SECOND, time % SECOND * 1000};
+}
+
 /* The time after so many milliseconds, however many they are. */
 int64_t clock_after(int64_t milliseconds);
 

@@ -239,6 +239,21 @@ Test(request, that_drips_is_timed_out) {
     cr_assert_eq(client_read_rest(line).len, 0);
 }
 
+static void describe_slowly(struct exchange *exchange, void *arg) {
+    g_usleep(5000);
+    describe(exchange, arg);
+}
+
+Test(request, is_answered_after_its_client_has_shut_the_sending_side) {
+    rig_start(describe_slowly);
+    for (size_t size = 0; size < 600000; size += 8000) {
+        struct client *client = client_post("/", (int64_t)size);
+        client_send_bytes(client, pattern(size));
+        shutdown(client->socket, SHUT_WR);
+        cr_assert_gt(client_read_reply(client).body.len, size);
+    }
+}
+
 Test(request, whose_client_leaves_in_mid_body_frees_its_handler) {
     rig_start(describe);
     for (int i = 0; i < 20; i++) {
