@@ -44,7 +44,7 @@ enum access_log_format { ACCESS_LOG_COMBINED, ACCESS_LOG_JSON };
 struct http_settings {
     struct listener_settings listener;
     int64_t idle_timeout;    /* a connection on which nothing moves */
-    int64_t request_timeout; /* from a request's first byte to its last header */
+    int64_t request_timeout; /* from a request's first line to its last header */
     int64_t drain_timeout;   /* for requests to end, at shutdown */
     int64_t drain_delay;     /* from /readyz turning false to the start of the drain */
     int64_t loops;           /* 0 chooses by the number of cores */

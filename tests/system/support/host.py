@@ -142,6 +142,9 @@ class Host:
     def resident_kib(self):
         return self._status_field("VmRSS")
 
+    def peak_resident_kib(self):
+        return self._status_field("VmHWM")
+
     def threads(self):
         return self._status_field("Threads")
 
