@@ -121,7 +121,9 @@ def test_forwarded_headers_count_only_from_trusted_proxies(host, war):
     standard = {"Forwarded": "for=192.0.2.7;proto=https;host=shop.test"}
     assert host.text("/wire/do/origin", headers=standard) == trusted
     assert "secure" in host.request("/wire/do/session", headers=PROXIED).cookie("JSESSIONID")
-    assert not host.request("/wire/do/away", headers=PROXIED).headers["Location"].startswith("http:")
+    assert (
+        not host.request("/wire/do/away", headers=PROXIED).headers["Location"].startswith("http:")
+    )
 
 
 def test_gzip_covers_files_and_servlets_and_keeps_caches_right(host, war):
@@ -134,7 +136,9 @@ def test_gzip_covers_files_and_servlets_and_keeps_caches_right(host, war):
     assert host.request("/wire/page.html", headers=unchanged).status == 304
     assert host.request("/wire/page.html", headers=accept | {"Range": "bytes=0-2"}).body == b"<p>"
     assert host.request("/wire/page.html").body == PAGE
-    assert gzip.decompress(host.request("/wire/do/pour?300", headers=accept).body) == bytes(3_000_000)
+    assert gzip.decompress(host.request("/wire/do/pour?300", headers=accept).body) == bytes(
+        3_000_000
+    )
 
 
 def test_the_access_log_follows_a_rotation_and_cannot_be_forged(host, war):

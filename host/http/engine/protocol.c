@@ -221,12 +221,11 @@ struct MHD_Daemon *protocol_start_daemon(struct loop *loop, size_t connection_li
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, NULL,
-                            MHD_OPTION_ARRAY, options,                         //
-                            MHD_OPTION_ARRAY, tls_daemon_options(site->tls),   //
-                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, loop, //
-                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,   //
-                            MHD_OPTION_URI_LOG_CALLBACK, on_target, loop,      //
-                            MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, //
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, NULL, MHD_OPTION_ARRAY, options, //
+                            MHD_OPTION_ARRAY, tls_daemon_options(site->tls),                   //
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, loop,                 //
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,                   //
+                            MHD_OPTION_URI_LOG_CALLBACK, on_target, loop,                      //
+                            MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,                 //
                             MHD_OPTION_END);
 }

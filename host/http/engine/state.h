@@ -75,7 +75,7 @@ struct wire {
     bool head_read;
     bool body_read;
     bool dispatched;
-    bool ready;     /* in the loop's queue */
+    bool ready; /* in the loop's queue */
     bool unpublished;
     bool held_back; /* the last bytes offered were left with the library */
     bool answered;
