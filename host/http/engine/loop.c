@@ -14,6 +14,7 @@
 
 enum {
     LONGEST_TURN = MILLISECOND,
+    LONGEST_GATHERING = 100 * MILLISECOND,
     MOST_SPARES = 256,
     DRAIN_CHECK = 10 * MILLISECOND,
 };
@@ -96,7 +97,24 @@ static void give_to_worker(struct exchange *exchange) {
         pool_submit(&exchange->job);
 }
 
+void loop_gather(struct loop *loop, struct exchange *exchange) {
+    exchange->wire.gathering = true;
+    g_queue_push_tail_link(&loop->gathering, &exchange->wire.link);
+}
+
+void loop_stop_gathering(struct loop *loop, struct exchange *exchange) {
+    if (exchange->wire.gathering)
+        g_queue_unlink(&loop->gathering, &exchange->wire.link);
+    exchange->wire.gathering = false;
+}
+
+static int64_t gathering_due(const struct loop *loop) {
+    const struct exchange *oldest = loop->gathering.head ? loop->gathering.head->data : NULL;
+    return oldest ? oldest->arrived + LONGEST_GATHERING : NEVER;
+}
+
 void loop_dispatch(struct loop *loop, struct exchange *exchange) {
+    loop_stop_gathering(loop, exchange);
     exchange->wire.dispatched = true;
     if (exchange->wire.body_read && !deserves_turn(loop, exchange)) {
         give_to_worker(exchange);
@@ -195,7 +213,7 @@ static int time_to_sleep(struct loop *loop) {
     if (loop->ready.length || loop->order == LOOP_STOP || pool_thread_is_stale() ||
         (MHD_get_timeout(loop->daemon, &library) == MHD_YES && !library))
         return 0;
-    int64_t sleep = loop->sweep_due - loop->now;
+    int64_t sleep = MIN(loop->sweep_due, gathering_due(loop)) - loop->now;
     if (!meter_is_settled())
         sleep = MIN(sleep, METER_DELAY);
     if (loop->order == LOOP_DRAIN)
@@ -269,6 +287,8 @@ static bool serve(struct loop *loop) {
             return false;
         }
         run_library(loop);
+        while (loop->now >= gathering_due(loop))
+            loop_dispatch(loop, loop->gathering.head->data);
         if (loop->now >= loop->sweep_due)
             deadlines_sweep(loop);
         if (loop->order == LOOP_DRAIN) {

@@ -35,6 +35,7 @@ struct loop {
     int64_t last_sweep;
     GQueue connections;
     GQueue lingering;
+    GQueue gathering;
     GQueue ready; /* exchanges that wait for their turn, each with a reference */
     GQueue spares;
     GSList *unpublished; /* exchanges, each with a reference */
@@ -69,6 +70,10 @@ void loop_let_go(void);
 
 /* Has the exchange's handler run, here or on a worker. */
 void loop_dispatch(struct loop *loop, struct exchange *exchange);
+
+/* Dispatches the exchange in a moment, unless that is done sooner or it is taken back. */
+void loop_gather(struct loop *loop, struct exchange *exchange);
+void loop_stop_gathering(struct loop *loop, struct exchange *exchange);
 
 /* Has exchange_publish called before the loop sleeps, and within a millisecond. */
 void loop_publish_soon(struct loop *loop, struct exchange *exchange);

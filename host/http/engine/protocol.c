@@ -9,7 +9,7 @@
 
 enum {
     BULK = 4096, /* more is likely to follow so many bytes, so the reader is not woken yet */
-    SMALL_BODY = 64 * 1024, /* gathered before the handler starts, which then never waits */
+    SMALL_BODY = 64 * 1024,           /* worth waiting for, so that the handler need not */
     MOST_DISCARDED = 2 * 1024 * 1024, /* of an unwanted body, to keep the connection */
 };
 
@@ -22,6 +22,7 @@ static void detach(struct connection *connection, struct http_failure failure) {
     struct exchange *exchange = g_steal_pointer(&connection->exchange);
     if (!exchange)
         return;
+    loop_stop_gathering(loop, exchange);
     exchange_lock(exchange);
     exchange->attached = false;
     if (!exchange->failure.status)
@@ -113,8 +114,9 @@ static enum MHD_Result on_head(struct exchange *exchange, struct request_line li
         route(exchange);
 
     if (exchange->lane) {
-        if (request->has_body &&
-            (request->content_length < 0 || request->content_length > SMALL_BODY))
+        if (request->content_length > 0 && request->content_length <= SMALL_BODY)
+            loop_gather(loop, exchange);
+        else if (request->has_body)
             loop_dispatch(loop, exchange);
         return MHD_YES;
     }

@@ -75,7 +75,8 @@ struct wire {
     bool head_read;
     bool body_read;
     bool dispatched;
-    bool ready; /* in the loop's queue */
+    bool gathering; /* the handler waits for a small body */
+    bool ready;     /* in the loop's queue */
     bool unpublished;
     bool held_back; /* the last bytes offered were left with the library */
     bool answered;
@@ -90,7 +91,7 @@ struct wire {
     int status;
     int64_t sent;
     struct job release;
-    GList link; /* in the loop's ready queue or its spares */
+    GList link; /* in the loop's gathering queue, ready queue or spares */
 };
 
 enum suspension { SUSPENDED_NOT, SUSPENDED_FOR_ROOM, SUSPENDED_FOR_REPLY };

@@ -153,6 +153,15 @@ Test(request, in_chunks_is_reassembled_with_its_trailers) {
     ASSERT_TEXT(client_read_reply(client).body, "POST / / - here:80 127.0.0.1 [one two] 7");
 }
 
+Test(request, with_a_small_body_that_is_slow_to_come_reaches_its_handler_meanwhile) {
+    rig_start(describe);
+    struct client *client = client_post("/", 2);
+    client_send(client, "a");
+    WAIT_UNTIL(http_lane_stats(rig.lane).active == 1);
+    client_send(client, "b");
+    cr_assert_not_null(strstr(client_read_reply(client).body.data, "[ab]"));
+}
+
 Test(request, is_answered_in_order_when_pipelined) {
     rig_start(describe);
     struct client *client = client_open();
@@ -210,7 +219,7 @@ Test(request, that_stalls_is_timed_out) {
     cr_assert_eq(client_read_rest(idle).len, 0);
     cr_assert_eq(client_read_reply(small).status, 408);
     cr_assert_eq(client_read_reply(large).status, 408);
-    WAIT_UNTIL(rig.entered == 1 && http_server_connections(rig.server) == 0);
+    WAIT_UNTIL(http_lane_stats(rig.lane).active == 0 && http_server_connections(rig.server) == 0);
 }
 
 static void drip_until_closed(struct client *client) {
