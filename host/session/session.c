@@ -102,13 +102,24 @@ static void collect(struct session *session, struct session_keeper *keeper,
     session->is_unsaved = true;
 }
 
+/* The keeper whose copy may hold changes that nobody has collected, as it is the only one. */
+static struct session_keeper *sole_keeper(const struct session *session) {
+    const struct session_copy *copy = session->copies ? session->copies->data : NULL;
+    return copy && !session->copies->next && !session->is_shared &&
+                   copy->revision == session->revision
+               ? copy->keeper
+               : NULL;
+}
+
 /* Gives the keeper a copy of the latest revision. */
 static bool lend(struct session *session, struct session_keeper *keeper) {
     struct session_copy *copy = copy_of(session, keeper);
     if (copy && copy->revision == session->revision)
         return true;
-    if (!copy && session->copies && !session->is_shared)
-        collect(session, ((struct session_copy *)session->copies->data)->keeper, SESSION_SAVE);
+    if (!copy && sole_keeper(session))
+        collect(session, sole_keeper(session), SESSION_SAVE);
+    if (session->state == SESSION_GONE)
+        return false;
     if (!copy)
         copy = add_copy(session, keeper);
     copy->revision = session->revision;
@@ -284,7 +295,7 @@ void session_part_from(struct session *session, struct session_keeper *keeper, b
         expire(session, keeper);
         return;
     }
-    if (!session->is_shared && session->copies && !session->copies->next)
+    if (sole_keeper(session) == keeper)
         collect(session, keeper, SESSION_PUT_BY);
     struct session_copy *copy = copy_of(session, keeper);
     if (copy)
@@ -297,6 +308,13 @@ void session_set_timeout(struct session *session, int seconds) {
     session->timeout = seconds;
     session->is_unsaved = true;
     session_store_watch(session);
+}
+
+bool session_is_gone(struct session *session) {
+    if (session->state == SESSION_LIVE)
+        return false;
+    HOLD(session);
+    return session->state == SESSION_GONE;
 }
 
 void session_get_id(struct session *session, char id[SESSION_ID_LENGTH + 1]) {

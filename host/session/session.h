@@ -134,6 +134,9 @@ void session_expire_if_due(struct session *session);
 void session_part_from(struct session *session, struct session_keeper *keeper, bool for_good);
 void session_set_timeout(struct session *session, int seconds);
 
+/* Waits if another thread is ending it. */
+bool session_is_gone(struct session *session);
+
 void session_get_id(struct session *session, char id[SESSION_ID_LENGTH + 1]);
 const char *session_get_user(struct session *session, const char **auth_type);
 void session_set_user(struct session *session, const char *user, const char *auth_type);

@@ -36,7 +36,7 @@ static bool look_up(struct session_visit *visit, struct error *err) {
 }
 
 static struct session *live_session(struct session_visit *visit) {
-    if (visit->session && visit->session->state == SESSION_GONE)
+    if (visit->session && session_is_gone(visit->session))
         g_clear_pointer(&visit->session, session_leave);
     return visit->session;
 }

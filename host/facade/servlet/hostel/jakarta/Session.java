@@ -26,7 +26,7 @@ final class Session implements HttpSession {
     /** Also the lock under which the handle is used, since apps lock the session itself. */
     final Map<String, Object> attributes = new ConcurrentHashMap<>();
 
-    /** Whether the attributes may differ from when they were last saved. */
+    /** Whether the attributes may differ from those that were loaded. */
     volatile boolean touched;
 
     private volatile long handle;

@@ -10,12 +10,15 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.lang.reflect.Proxy;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** A session's attributes as one stream, so that objects which they share stay shared. */
 final class SessionBytes extends ObjectInputStream {
+    private static final int CLASH_LIMIT = 10;
+
     private final ClassLoader loader;
 
     private SessionBytes(byte[] bytes, ClassLoader loader) throws IOException {
@@ -28,12 +31,15 @@ final class SessionBytes extends ObjectInputStream {
         if (!session.touched && !leaving) {
             return null;
         }
-        session.touched = false;
         tellAttributes(session, false);
         Map<String, Object> carried = new TreeMap<>(session.attributes);
         byte[] bytes = null;
-        while (bytes == null) {
-            bytes = write(session, carried, leaving);
+        for (int clashes = 0; bytes == null && clashes < CLASH_LIMIT; ) {
+            try {
+                bytes = write(session, carried, leaving);
+            } catch (ConcurrentModificationException byAnotherRequest) {
+                clashes++; // that request saves the session too, when it ends
+            }
         }
         if (!leaving) {
             tellAttributes(session, true);
@@ -51,6 +57,8 @@ final class SessionBytes extends ObjectInputStream {
             try {
                 out.writeObject(name);
                 out.writeObject(carried.get(name));
+            } catch (ConcurrentModificationException clash) {
+                throw clash;
             } catch (IOException | RuntimeException | StackOverflowError failure) {
                 session.owner.warnOnce(
                         "the session attribute " + name + " is not carried over", failure);
@@ -83,6 +91,7 @@ final class SessionBytes extends ObjectInputStream {
         }
         loaded.values().removeIf(value -> value == null);
         session.attributes.keySet().retainAll(loaded.keySet());
+        session.touched = false;
         session.attributes.putAll(loaded);
         tellAttributes(session, true);
     }

@@ -59,7 +59,11 @@ final class Sessions {
 
     HttpSession get(long visit, boolean create, boolean committed) {
         long handle = find(visit, create, committed);
-        return handle == 0 ? null : copies.get(handle);
+        Session session = copies.get(handle);
+        // Another request may have ended it just now.
+        return session != null || handle == 0
+                ? session
+                : copies.get(find(visit, create, committed));
     }
 
     void access(String id, Consumer<HttpSession> action) {
