@@ -12,6 +12,7 @@ FUZZ_BUILD := BUILD=$(FUZZ) CC=clang CPPFLAGS=-Wno-unused-variable \
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%) ## Fuzz each reader for FUZZ_SECONDS (fuzz-NAME runs one)
 
+FUZZ_SEEDS_descriptor := $(wildcard tests/*/fixtures/*/*/content/*-INF/web*.xml)
 FUZZ_SEEDS_classfile := $(FUZZ)/classes
 $(FUZZ)/classes: $(wildcard tests/mutants/fixtures/*/*.java) | $(BUILD)/setup/test
 	@rm -rf $@ && python3 tests/mutants/seeds.py $@ && rm $@/*.jar
