@@ -19,8 +19,7 @@ struct check_report {
 
 enum check_pace {
     CHECK_PACE_FULL, /* on all cores: someone is waiting */
-    CHECK_PACE_IDLE, /* on a thread of its own, which runs only when a core has nothing else to do
-                      */
+    CHECK_PACE_IDLE, /* on one thread of its own, at the lowest priority */
 };
 
 /* Quick. Call it before the app starts or after it is sealed, not while it is being edited. After

@@ -19,7 +19,7 @@ static const struct command commands[] = {
      "  hostel serve\n"
      "  hostel serve --base /var/lib/hostel --port 9000\n",
      false},
-    {"check", NULL, "APP", "Find an app's link errors without running it",
+    {"check", command_check, "APP", "Find an app's link errors without running it",
      "  hostel check shop.war\n"
      "  hostel check --json --base /var/lib/hostel shop\n",
      false},

@@ -38,3 +38,7 @@ bool tree_remove(const char *path, struct error *err);
 /* Removes all that a folder holds, but for the names that `keep` accepts. `keep` may be NULL. */
 bool folder_sweep(const char *path, bool (*keep)(const char *name, void *arg), void *arg,
                   struct error *err);
+
+/* For a cache. Once the folder has more than `limit` names, removes the oldest of the files with
+ * `mark` in their name, leaving three quarters of `limit`. Failures are ignored. */
+void folder_trim(const char *folder, const char *mark, size_t limit);

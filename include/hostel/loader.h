@@ -76,6 +76,10 @@ struct library {
 /* What a source is, going by its pom.properties, its manifest and its file name. Reads the jar. */
 struct library source_library(const struct source *source, struct arena *arena);
 
+/* A hash of the content, for caches. A jar's comes from the names, sizes and CRCs in its directory.
+ * A folder's classes and META-INF are read; of its other files only the names count. */
+uint64_t source_digest(const struct source *source);
+
 /* ---- Loaders ---- */
 
 enum loader_kind {

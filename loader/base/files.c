@@ -151,3 +151,35 @@ bool folder_sweep(const char *path, bool (*keep)(const char *name, void *arg), v
     }
     return ok;
 }
+
+struct aged_file {
+    time_t used;
+    char *path;
+};
+
+static int newest_first(const void *a, const void *b) {
+    time_t first = ((const struct aged_file *)a)->used;
+    time_t second = ((const struct aged_file *)b)->used;
+    return (first < second) - (first > second);
+}
+
+void folder_trim(const char *folder, const char *mark, size_t limit) {
+    struct error ignored = {0};
+    g_autoptr(GPtrArray) names = folder_list(folder, &ignored);
+    if (!names || names->len <= limit)
+        return;
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct aged_file));
+    struct arena *arena = arena_new();
+    for (size_t i = 0; i < names->len; i++) {
+        struct aged_file file = {0, arena_printf(arena, "%s/%s", folder, (char *)names->pdata[i])};
+        struct stat status;
+        if (strstr(names->pdata[i], mark) && stat(file.path, &status) == 0) {
+            file.used = status.st_mtime;
+            g_array_append_val(files, file);
+        }
+    }
+    g_array_sort(files, newest_first);
+    for (size_t i = limit * 3 / 4; i < files->len; i++)
+        unlink(g_array_index(files, struct aged_file, i).path);
+    arena_free(arena);
+}

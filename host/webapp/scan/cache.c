@@ -9,16 +9,8 @@
 
 enum { FORMAT = 1, RESULT_SIZE_LIMIT = 256 << 20, FILES_KEPT = 4096 };
 
-/* The digest covers the name, size and CRC of every entry, which the jar's directory gives. */
 static char *result_path(const char *folder, const struct source *source) {
-    g_autoptr(GArray) facts = g_array_new(false, false, sizeof(uint64_t));
-    for (size_t i = 0; i < source->entry_count; i++) {
-        const struct entry *entry = &source->entries[i];
-        uint64_t row[] = {str_hash(entry->name),
-                          entry->stored ? entry->stored->size << 32 | entry->stored->crc : 0};
-        g_array_append_vals(facts, row, G_N_ELEMENTS(row));
-    }
-    uint64_t digest = str_hash((struct str){facts->data, facts->len * sizeof(uint64_t)});
+    uint64_t digest = source_digest(source);
     return g_strdup_printf("%s/%016" PRIx64 "-%zu.scan%d", folder, digest, source->entry_count,
                            FORMAT);
 }
@@ -54,34 +46,6 @@ void scan_cache_store(const char *folder, const struct source *source, struct st
     close(fd);
 }
 
-struct aged_file {
-    time_t used;
-    char *path;
-};
-
-static int newest_first(const void *a, const void *b) {
-    time_t first = ((const struct aged_file *)a)->used;
-    time_t second = ((const struct aged_file *)b)->used;
-    return (first < second) - (first > second);
-}
-
 void scan_cache_trim(const char *folder) {
-    struct error ignored = {0};
-    g_autoptr(GPtrArray) names = folder_list(folder, &ignored);
-    if (!names || names->len <= FILES_KEPT)
-        return;
-    g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct aged_file));
-    struct arena *arena = arena_new();
-    for (size_t i = 0; i < names->len; i++) {
-        struct aged_file file = {0, arena_printf(arena, "%s/%s", folder, (char *)names->pdata[i])};
-        struct stat status;
-        if (strstr(names->pdata[i], ".scan") && stat(file.path, &status) == 0) {
-            file.used = status.st_mtime;
-            g_array_append_val(files, file);
-        }
-    }
-    g_array_sort(files, newest_first);
-    for (size_t i = FILES_KEPT * 3 / 4; i < files->len; i++)
-        unlink(g_array_index(files, struct aged_file, i).path);
-    arena_free(arena);
+    folder_trim(folder, ".scan", FILES_KEPT);
 }
