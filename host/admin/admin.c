@@ -12,11 +12,27 @@ static struct call call_of(struct exchange *exchange, struct admin *admin) {
     return (struct call){.admin = admin, .exchange = exchange, .arena = exchange_arena(exchange)};
 }
 
+/* A browser keeps a Basic login and sends it whichever page makes the request, an app's on the
+ * other port included. It says who that is; over plain HTTP beyond loopback only its name is sure
+ * to be there. Tools send neither. */
+static bool comes_from_a_page(struct exchange *exchange) {
+    struct str site = exchange_header(exchange, STR("Sec-Fetch-Site"));
+    if (site.data)
+        return !str_equal(site, STR("none")) && !str_equal(site, STR("same-origin"));
+    return exchange_header(exchange, STR("Origin")).data || exchange_header(exchange, STR("Referer")).data ||
+           (str_starts_with(exchange_header(exchange, STR("User-Agent")), STR("Mozilla/")) &&
+            exchange_header(exchange, STR("Accept-Language")).data);
+}
+
 static enum verdict judge(const struct call *call, const struct route *route) {
     enum access access = route ? route->access : ACCESS_TOKEN;
     if (access == ACCESS_OPEN)
         return VERDICT_ADMITTED;
     bool basic = access == ACCESS_TOKEN_OR_BASIC;
+    if (basic && comes_from_a_page(call->exchange)) {
+        call_fail(call, 403, "this path is for tools, and refuses requests that a web page makes");
+        return VERDICT_DENIED;
+    }
     enum verdict verdict = guard_judge(call->admin->guard, call->exchange, basic);
     if (verdict == VERDICT_DENIED) {
         exchange_set_header(call->exchange, STR("WWW-Authenticate"),

@@ -1,10 +1,11 @@
 #include "admin/apps.h"
 
 #include "admin/audit.h"
+#include "admin/counters.h"
 #include "deploy/names.h"
 #include "deploy/operations.h"
+#include "jvm/usage.h"
 #include "log/log.h"
-#include "session/store.h"
 
 static json_t *version_json(const struct version *version) {
     return json_pack("{s:I, s:s, s:I, s:o}", "id", (json_int_t)version->id, "kind",
@@ -28,18 +29,17 @@ static json_t *running_json(const struct instance *running) {
                      (json_int_t)running->start_took / 1000, "check", check_json(running));
 }
 
-static json_t *counters_json(struct app *app) {
-    struct http_lane_stats stats = http_lane_stats(app->lane);
-    return json_pack(
-        "{s:I, s:I, s:I, s:f, s:f, s:I, s:I, s:I, s:I}", "requests", (json_int_t)stats.requests,
-        "errors", (json_int_t)stats.errors, "rejected", (json_int_t)stats.rejected,
-        "latency_seconds", (double)stats.latency_microseconds / G_USEC_PER_SEC, "cpu_seconds",
-        (double)stats.cpu_microseconds / G_USEC_PER_SEC, "allocated_bytes",
-        (json_int_t)stats.allocated_bytes, "active", (json_int_t)stats.active, "queued",
-        (json_int_t)stats.queued, "sessions", (json_int_t)session_store_count(app->sessions));
+static json_t *counters_json(struct counters counters) {
+    json_t *json = json_pack("{s:f}", "latency_seconds", (double)counters.lane.latency_microseconds / G_USEC_PER_SEC);
+    for (size_t kind = 0; kind < COUNTER_KINDS; kind++) {
+        double value = counters.values[kind];
+        json_object_set_new(json, counter_kinds[kind].key,
+                            kind == COUNTER_CPU ? json_real(value) : json_integer((json_int_t)value));
+    }
+    return json;
 }
 
-static json_t *app_json(const struct call *call, struct app *app) {
+static json_t *app_json(const struct call *call, struct app *app, GHashTable *threads) {
     struct app_status status = app_status(app, call->arena);
     json_t *versions = json_array();
     for (size_t i = 0; i < status.version_count; i++)
@@ -48,21 +48,27 @@ static json_t *app_json(const struct call *call, struct app *app) {
                      *app->context_path ? app->context_path : "/", "state", status.state,
                      "activity", status.activity, "error", status.error, "running",
                      status.running ? running_json(status.running) : NULL, "versions", versions,
-                     "counters", counters_json(app));
+                     "counters", counters_json(counters_read(app, status.running, threads)));
 }
 
 void apps_list(const struct call *call) {
     g_autoptr(GPtrArray) apps = deployer_apps(call->admin->deployer);
+    g_autoptr(GHashTable) threads = usage_threads();
     json_t *list = json_array();
     for (size_t i = 0; i < apps->len; i++)
-        json_array_append_new(list, app_json(call, apps->pdata[i]));
+        json_array_append_new(list, app_json(call, apps->pdata[i], threads));
     call_reply(call, 200, json_pack("{s:o}", "apps", list));
+}
+
+static json_t *one_app_json(const struct call *call, struct app *app) {
+    g_autoptr(GHashTable) threads = usage_threads();
+    return app_json(call, app, threads);
 }
 
 void apps_show(const struct call *call) {
     struct app *app = call_app(call);
     if (app)
-        call_reply(call, 200, app_json(call, app));
+        call_reply(call, 200, one_app_json(call, app));
 }
 
 static void report_change(const struct call *call, const char *action, enum deploy_result result,
@@ -74,7 +80,7 @@ static void report_change(const struct call *call, const char *action, enum depl
     }
     struct app *app = deployer_find(call->admin->deployer, call->name);
     call_reply(call, 200,
-               app ? app_json(call, app)
+               app ? one_app_json(call, app)
                    : json_pack("{s:s, s:s}", "name", call->name, "state", "undeployed"));
     app_unref(app);
 }
@@ -144,16 +150,14 @@ void apps_log(const struct call *call) {
 }
 
 void apps_findings(const struct call *call) {
-    struct app *app = call_app(call);
-    if (!app)
+    const struct instance *running = call_running(call);
+    if (!running)
         return;
-    const struct instance *running = app_status(app, call->arena).running;
-    const struct check_report *report = running ? instance_report(running) : NULL;
+    const struct check_report *report = instance_report(running);
     if (report)
         call_reply(call, 200, check_report_json(report));
-    else if (running && app->settings->check != CHECK_OFF)
+    else if (running->app->settings->check != CHECK_OFF)
         call_reply(call, 202, json_pack("{s:b}", "pending", true));
     else
-        call_fail(call, 409,
-                  running ? "the link check is off for this app" : "the app is not running");
+        call_fail(call, 409, "the link check is off for this app");
 }

@@ -24,13 +24,24 @@ struct app *call_app(const struct call *call) {
     return ARENA_OWN(call->arena, app, app_unref);
 }
 
-void call_reply(const struct call *call, int status, json_t *body) {
-    char *text =
-        arena_own(call->arena, json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(9)), free);
-    json_decref(body);
+const struct instance *call_running(const struct call *call) {
+    struct app *app = call_app(call);
+    const struct instance *running = app ? app_status(app, call->arena).running : NULL;
+    if (app && !running)
+        call_fail(call, 409, "%s is not running", app->name);
+    return running;
+}
+
+void call_reply_text(const struct call *call, int status, const char *type, const char *text) {
     exchange_set_status(call->exchange, status);
-    exchange_set_header(call->exchange, STR("Content-Type"), STR("application/json"));
-    exchange_send(call->exchange, bytes_from_str(str_from(text)));
+    exchange_set_header(call->exchange, STR("Content-Type"), str_from(type));
+    exchange_send(call->exchange, bytes_from_str(arena_copy(call->arena, str_from(text))));
+}
+
+void call_reply(const struct call *call, int status, json_t *body) {
+    g_autofree char *text = json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(body);
+    call_reply_text(call, status, "application/json", text);
 }
 
 void call_fail(const struct call *call, int status, const char *format, ...) {
@@ -85,6 +96,13 @@ json_t *json_text(const char *text) {
         return json_null();
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string_nocheck(valid);
+}
+
+json_t *json_texts(const char *const *items, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_text(items[i]));
+    return list;
 }
 
 json_t *json_time(int64_t microseconds) {

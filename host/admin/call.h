@@ -31,6 +31,12 @@ const char *call_parameter(const struct call *call, const char *name);
 /* The app that the path names, which lasts as long as the call. Else it replies 404. */
 struct app *call_app(const struct call *call);
 
+/* Its running instance, likewise. If it has none, it replies 409. */
+const struct instance *call_running(const struct call *call);
+
+/* Copies `text`. */
+void call_reply_text(const struct call *call, int status, const char *type, const char *text);
+
 /* Takes `body` over. */
 void call_reply(const struct call *call, int status, json_t *body);
 
@@ -44,6 +50,7 @@ const char *call_store_body(const struct call *call, int *status, struct error *
 
 /* A JSON string of any bytes, which names from archives are; null for NULL. */
 json_t *json_text(const char *text);
+json_t *json_texts(const char *const *items, size_t count);
 
 /* An RFC 3339 time in UTC, from microseconds since the epoch. */
 json_t *json_time(int64_t microseconds);

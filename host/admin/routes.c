@@ -1,6 +1,14 @@
 #include "admin/routes.h"
 
 #include "admin/apps.h"
+#include "admin/assets.h"
+#include "admin/classes.h"
+#include "admin/completion.h"
+#include "admin/jvm_state.h"
+#include "admin/libraries.h"
+#include "admin/manager.h"
+#include "admin/metrics.h"
+#include "admin/tree.h"
 
 static void health(const struct call *call) {
     call_reply(call, 200, json_pack("{s:s}", "status", "ok"));
@@ -13,6 +21,8 @@ static void readiness(const struct call *call) {
 }
 
 static const struct route routes[] = {
+    {"GET", "/", assets_serve, ACCESS_OPEN},
+    {"GET", "/page/**", assets_serve, ACCESS_OPEN},
     {"GET", "/healthz", health, ACCESS_OPEN},
     {"GET", "/readyz", readiness, ACCESS_OPEN},
     {"GET", "/api/apps", apps_list, ACCESS_TOKEN},
@@ -25,6 +35,22 @@ static const struct route routes[] = {
     {"POST", "/api/apps/*/rollback", apps_roll_back, ACCESS_TOKEN},
     {"GET", "/api/apps/*/log", apps_log, ACCESS_TOKEN},
     {"GET", "/api/apps/*/findings", apps_findings, ACCESS_TOKEN},
+    {"GET", "/api/apps/*/loaders", tree_show, ACCESS_TOKEN},
+    {"GET", "/api/apps/*/classes/**", classes_explain, ACCESS_TOKEN},
+    {"GET", "/api/apps/*/resources/**", classes_explain_resource, ACCESS_TOKEN},
+    {"GET", "/api/apps/*/listings/**", classes_list, ACCESS_TOKEN},
+    {"GET", "/api/apps/*/names", completion_suggest, ACCESS_TOKEN},
+    {"GET", "/api/apps/*/threads", jvm_state_threads, ACCESS_TOKEN},
+    {"GET", "/api/host", jvm_state_host, ACCESS_TOKEN},
+    {"GET", "/api/loaders", tree_show, ACCESS_TOKEN},
+    {"GET", "/api/libraries", libraries_show, ACCESS_TOKEN},
+    {"GET", "/api/threads", jvm_state_threads, ACCESS_TOKEN},
+    {"GET", "/api/leaks", jvm_state_leaks, ACCESS_TOKEN},
+    {"POST", "/api/leaks/collect", jvm_state_collect, ACCESS_TOKEN},
+    {"POST", "/api/leaks/*/path", jvm_state_leak_path, ACCESS_TOKEN},
+    {"GET", "/metrics", metrics_show, ACCESS_TOKEN},
+    {"GET", "/manager/text/**", manager_serve, ACCESS_TOKEN_OR_BASIC},
+    {"PUT", "/manager/text/**", manager_serve, ACCESS_TOKEN_OR_BASIC},
 };
 
 static bool matches(struct call *call, const char *pattern) {

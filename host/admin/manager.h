@@ -1,0 +1,7 @@
+/* manager.h: /manager/text/COMMAND, the protocol that Tomcat's deployment tools speak. A reply is
+ * text whose first line starts with "OK - " or "FAIL - ". */
+#pragma once
+
+#include "admin/call.h"
+
+void manager_serve(const struct call *call);
