@@ -10,7 +10,12 @@ build/lint/java/ready: tests/lint/pom.xml | $(SETUP)
 	$(call maven,$<,dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D)))
 	@touch $@
 
-lint-tools: $(BUILD)/setup/lint $(BUILD)/setup/test $(VENV)/ready build/lint/java/ready
+build/lint/js/ready: tests/lint/package.json | $(BUILD)/setup/lint
+	install -Dm644 $< $(@D)/package.json
+	cd $(@D) && npm install --silent --no-audit --no-fund
+	@touch $@
+
+lint-tools: $(VENV)/ready build/lint/java/ready build/lint/js/ready | $(BUILD)/setup/test
 
 lint: lint-tools all ## Run every linter and type check
 	scripts/lint
