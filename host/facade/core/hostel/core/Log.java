@@ -1,7 +1,11 @@
 package hostel.core;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 
 /** The host's log (log.h). {@code app} is an app's name, or null for the host itself. */
 public final class Log {
@@ -21,5 +25,46 @@ public final class Log {
             text = text + ": " + trace.toString().stripTrailing();
         }
         write(level, app, text);
+    }
+
+    private static void error(String app, String text, Throwable thrown) {
+        write(ERROR, app, text, thrown);
+    }
+
+    private static native void print(int level, String app, byte[] bytes, int offset, int length);
+
+    /** Sends System.out and System.err to the log of the app that writes to them. */
+    static void takeStreams() {
+        System.setOut(new Console(INFO));
+        System.setErr(new Console(WARNING));
+    }
+
+    private static final class Console extends PrintStream {
+        Console(int level) {
+            super(new Sink(level), false, StandardCharsets.UTF_8);
+        }
+
+        /** One app's close must not silence the others. */
+        @Override
+        public void close() {}
+    }
+
+    private static final class Sink extends OutputStream {
+        private final int level;
+
+        Sink(int level) {
+            this.level = level;
+        }
+
+        @Override
+        public void write(int b) {
+            write(new byte[] {(byte) b}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            Objects.checkFromIndexSize(offset, length, bytes.length);
+            print(level, WebAppClassLoader.currentApp(), bytes, offset, length);
+        }
     }
 }

@@ -1,0 +1,390 @@
+package hostel.core;
+
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.IllegalClassFormatException;
+import java.lang.ref.Reference;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+
+/**
+ * The class loader of an app, of the common folder or of a bundle. It has no search order of its
+ * own: C says who defines each name ({@link Lookup}), and this class does what needs Java objects.
+ * URLClassLoader's own path holds only what someone adds through addURL.
+ */
+public final class WebAppClassLoader extends URLClassLoader {
+    private static final boolean AGENTS = Boolean.getBoolean("hostel.agents");
+
+    static {
+        registerAsParallelCapable();
+    }
+
+    private final long peer;
+    private final String label;
+    private final boolean isApp;
+    private final ProtectionDomain[] domains;
+    private final Map<String, ProtectionDomain> packageOrigins = new ConcurrentHashMap<>();
+    private final Map<String, JarFile> signedJars = new ConcurrentHashMap<>();
+    private final List<ClassFileTransformer> transformers = new CopyOnWriteArrayList<>();
+
+    /** This loader, or the one of which it is a throwaway copy, whose peer it thus keeps alive. */
+    private WebAppClassLoader original = this;
+
+    private volatile boolean hasAddedUrls;
+    private volatile boolean stopped;
+
+    /** The app's java.util.logging loggers, once it has any: see AppLogManager. */
+    volatile AutoCloseable loggers;
+
+    private WebAppClassLoader(long peer, String label, boolean isApp, ClassLoader parent, int sources) {
+        super(new URL[0], parent);
+        this.peer = peer;
+        this.label = label;
+        this.isApp = isApp;
+        domains = new ProtectionDomain[sources];
+    }
+
+    /** The loader of the app that this thread works for, going by its context loader, or null. */
+    public static WebAppClassLoader current() {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        for (; loader != null; loader = loader.getParent()) {
+            if (loader instanceof WebAppClassLoader ours && ours.isApp) {
+                return ours.original;
+            }
+        }
+        return null;
+    }
+
+    /** The name of that app, or null. */
+    public static String currentApp() {
+        WebAppClassLoader loader = current();
+        return loader == null ? null : loader.label;
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        long place = Lookup.locate(peer, Objects.requireNonNull(name));
+        Class<?> found;
+        if (place == Lookup.NOWHERE) {
+            found = findUnindexed(name);
+        } else if (place == Lookup.IN_BOOTSTRAP) {
+            found = Class.forName(name, false, null);
+        } else if (place == Lookup.IN_PLATFORM) {
+            found = getPlatformClassLoader().loadClass(name);
+        } else if (place == Lookup.IN_SYSTEM) {
+            found = getSystemClassLoader().loadClass(name);
+        } else {
+            found = loadEntry(name, place);
+        }
+        if (found == null) {
+            throw new ClassNotFoundException(name);
+        }
+        return found;
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        long entry = Lookup.locateOwn(peer, Objects.requireNonNull(name));
+        return entry == Lookup.NOWHERE ? super.findClass(name) : loadEntry(name, entry);
+    }
+
+    /** Finds a class that no source holds: generated at run time, or from addURL or an agent. */
+    private Class<?> findUnindexed(String name) {
+        Class<?> found = findLoadedClass(name);
+        try {
+            if (found == null && hasAddedUrls) {
+                synchronized (getClassLoadingLock(name)) {
+                    found = findLoadedClass(name);
+                    found = found != null ? found : super.findClass(name);
+                }
+            }
+        } catch (ClassNotFoundException absent) {
+            found = null;
+        }
+        if (found == null && getParent() instanceof WebAppClassLoader parent) {
+            found = parent.findUnindexed(name);
+            // The parent also lists classes that it only asked for, which may be hidden from here.
+            return found == null || isHostClass(name) && found.getClassLoader() != parent ? null : found;
+        }
+        return found == null && AGENTS && !isHostClass(name) ? findAgentClass(name) : found;
+    }
+
+    private static boolean isHostClass(String name) {
+        return name.startsWith("hostel.") || name.startsWith("jakarta.") || name.startsWith("javax.");
+    }
+
+    private static Class<?> findAgentClass(String name) {
+        try {
+            return getSystemClassLoader().loadClass(name);
+        } catch (ClassNotFoundException absent) {
+            return null;
+        }
+    }
+
+    private Class<?> loadEntry(String name, long entry) throws ClassNotFoundException {
+        int position = Lookup.position(peer, entry);
+        if (position < 0) {
+            Class<?> known = findLoadedClass(name);
+            return known != null ? known : Lookup.owner(entry).loadEntry(name, entry);
+        }
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> known = findLoadedClass(name);
+            if (known != null) {
+                return known;
+            }
+            if (stopped) {
+                throw new ClassNotFoundException(name + " (" + label + " has been stopped)");
+            }
+            try {
+                return define(name, entry, position);
+            } catch (IOException | IllegalClassFormatException failure) {
+                throw new ClassNotFoundException(name, failure);
+            }
+        }
+    }
+
+    private Class<?> define(String name, long entry, int position)
+            throws IOException, IllegalClassFormatException {
+        ProtectionDomain domain = domain(position);
+        definePackageOf(name, entry, domain);
+        byte[] code;
+        String signedJar = Lookup.signedJar(peer, position);
+        if (signedJar == null) {
+            code = Lookup.read(entry);
+        } else {
+            JarFile jar = openSigned(signedJar);
+            JarEntry stored = jar.getJarEntry(name.replace('.', '/') + ".class");
+            try (InputStream in = jar.getInputStream(stored)) {
+                code = in.readAllBytes(); // checks the digest, and only then are the signers known
+            }
+            domain = newDomain(domain.getCodeSource().getLocation(), stored.getCodeSigners());
+        }
+        if (!transformers.isEmpty()) {
+            code = transform(name.replace('.', '/'), domain, code);
+            Class<?> loadedByTransformer = findLoadedClass(name);
+            if (loadedByTransformer != null) {
+                return loadedByTransformer;
+            }
+        }
+        Class<?> defined = defineClass(name, code, 0, code.length, domain);
+        if (original == this) {
+            Lookup.countClass(peer, position);
+        }
+        return defined;
+    }
+
+    private ProtectionDomain domain(int position) {
+        synchronized (domains) {
+            if (domains[position] == null) {
+                domains[position] = newDomain(toUrl(Lookup.sourceUrl(peer, position)), null);
+            }
+            return domains[position];
+        }
+    }
+
+    private ProtectionDomain newDomain(URL location, CodeSigner[] signers) {
+        return new ProtectionDomain(new CodeSource(location, signers), null, this, null);
+    }
+
+    private JarFile openSigned(String path) throws IOException {
+        synchronized (signedJars) {
+            if (!signedJars.containsKey(path)) {
+                File file = new File(path);
+                signedJars.put(path, new JarFile(file, true, JarFile.OPEN_READ, Runtime.version()));
+            }
+            return signedJars.get(path);
+        }
+    }
+
+    private void definePackageOf(String className, long entry, ProtectionDomain domain) {
+        String name = className.substring(0, Math.max(0, className.lastIndexOf('.')));
+        if (name.isEmpty() || packageOrigins.get(name) == domain) {
+            return;
+        }
+        URL location = domain.getCodeSource().getLocation();
+        String[] headers = Lookup.packageHeaders(entry);
+        URL sealBase = headers[6] == null ? null : location;
+        synchronized (packageOrigins) {
+            Package known = getDefinedPackage(name);
+            if (known == null) {
+                definePackage(name, headers[0], headers[1], headers[2], headers[3], headers[4], headers[5], sealBase);
+            } else if (known.isSealed() ? !known.isSealed(location) : sealBase != null) {
+                throw new SecurityException(
+                        "sealing violation: package " + name + " is sealed, but " + className
+                                + " comes from " + location + " and others from elsewhere");
+            }
+            packageOrigins.put(name, domain);
+        }
+    }
+
+    /** Has each class that this loader defines from now on pass through the transformer. */
+    public void addTransformer(ClassFileTransformer transformer) {
+        if (!transformers.contains(Objects.requireNonNull(transformer))) {
+            transformers.add(transformer);
+        }
+    }
+
+    public void removeTransformer(ClassFileTransformer transformer) {
+        transformers.remove(transformer);
+    }
+
+    /** A loader of the same classes with no transformers, in which a weaver can look them over. */
+    public ClassLoader getThrowawayClassLoader() {
+        WebAppClassLoader copy = new WebAppClassLoader(peer, label, isApp, getParent(), domains.length);
+        copy.original = original;
+        return copy;
+    }
+
+    private byte[] transform(String internalName, ProtectionDomain domain, byte[] code)
+            throws IllegalClassFormatException {
+        for (ClassFileTransformer transformer : transformers) {
+            byte[] changed = transformer.transform(this, internalName, null, domain, code);
+            code = changed == null ? code : changed;
+        }
+        return code;
+    }
+
+    @Override
+    public URL getResource(String name) {
+        long entry = Lookup.locateResource(peer, checked(name));
+        return entry != Lookup.NOWHERE ? urlOf(entry, name) : addedResource(name);
+    }
+
+    private URL addedResource(String name) {
+        return hasAddedUrls ? super.findResource(name) : null;
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+        return resources(name, false);
+    }
+
+    @Override
+    public Enumeration<URL> findResources(String name) throws IOException {
+        return resources(name, true);
+    }
+
+    @Override
+    public URL findResource(String name) {
+        List<URL> own = indexedResources(name, true);
+        return own.isEmpty() ? addedResource(name) : own.get(0);
+    }
+
+    private Enumeration<URL> resources(String name, boolean ownOnly) throws IOException {
+        List<URL> urls = indexedResources(name, ownOnly);
+        if (hasAddedUrls) {
+            urls.addAll(Collections.list(super.findResources(name)));
+        }
+        return Collections.enumeration(urls);
+    }
+
+    private List<URL> indexedResources(String name, boolean ownOnly) {
+        List<URL> urls = new ArrayList<>();
+        for (long entry : Lookup.locateResources(peer, checked(name))) {
+            if (!ownOnly || Lookup.position(peer, entry) >= 0) {
+                urls.add(urlOf(entry, name));
+            }
+        }
+        return urls;
+    }
+
+    @Override
+    public InputStream getResourceAsStream(String name) {
+        long entry = Lookup.locateResource(peer, checked(name));
+        try {
+            if (entry == Lookup.NOWHERE) {
+                return hasAddedUrls ? super.getResourceAsStream(name) : null;
+            }
+            // As in Tomcat, so that the JSP compiler sees the classes as they will run.
+            if (!transformers.isEmpty() && name.endsWith(".class") && Lookup.position(peer, entry) >= 0) {
+                String internalName = name.substring(0, name.length() - ".class".length());
+                return new ByteArrayInputStream(transform(internalName, null, Lookup.read(entry)));
+            }
+            Object content = Lookup.content(entry);
+            if (content instanceof byte[] bytes) {
+                return new ByteArrayInputStream(bytes);
+            }
+            return content instanceof String path ? new FileInputStream(path) : urlOf(entry, name).openStream();
+        } catch (IOException | IllegalClassFormatException failure) {
+            Log.write(Log.WARNING, isApp ? label : null, "cannot read " + name + ": " + failure);
+            return null;
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private String checked(String resource) {
+        if (stopped) {
+            throw new IllegalStateException("cannot look for " + resource + ": " + label + " has been stopped");
+        }
+        return Objects.requireNonNull(resource);
+    }
+
+    private URL urlOf(long entry, String name) {
+        String url = Lookup.url(entry, name.isEmpty() || name.endsWith("/"));
+        Reference.reachabilityFence(this);
+        return toUrl(url);
+    }
+
+    private static URL toUrl(String text) {
+        try {
+            return new URL(text);
+        } catch (MalformedURLException impossible) {
+            throw new IllegalStateException(text, impossible);
+        }
+    }
+
+    @Override
+    public URL[] getURLs() {
+        List<URL> urls = new ArrayList<>();
+        for (int position = 0; position < domains.length; position++) {
+            urls.add(domain(position).getCodeSource().getLocation());
+        }
+        urls.addAll(Arrays.asList(super.getURLs()));
+        return urls.toArray(new URL[0]);
+    }
+
+    @Override
+    protected void addURL(URL url) {
+        super.addURL(url);
+        hasAddedUrls = true;
+    }
+
+    /** Does nothing: the host alone ends a loader. */
+    @Override
+    public void close() {}
+
+    /** From now on it defines no class and finds no resource. */
+    void stop() throws IOException {
+        stopped = true;
+        transformers.clear();
+        for (JarFile jar : signedJars.values()) {
+            jar.close();
+        }
+        super.close();
+    }
+
+    @Override
+    public String toString() {
+        return "WebAppClassLoader " + label + (stopped ? " (stopped)" : "");
+    }
+}
