@@ -95,7 +95,7 @@ static json_t *describe_class(const struct class_listing *listing, int64_t with_
                                (int64_t)i == with_code ? describe_code(method) : NULL));
     }
     return json_pack("{s:s, s:s, s:i, s:s?, s:o, s:o, s:o}", "name", listing->name, "modifiers",
-                     listing->modifiers, "class_file_version", listing->file->major_version, "super",
+                     listing->modifiers, "class_file_version", listing->file->major, "super",
                      listing->super_name, "interfaces",
                      json_texts(listing->interfaces, listing->file->interface_count), "fields", fields,
                      "methods", methods);

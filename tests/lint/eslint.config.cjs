@@ -10,7 +10,11 @@ module.exports = [
     rules: {
       eqeqeq: ["error", "smart"],
       "prefer-const": "error",
-      "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "insertAdjacentHTML" }],
+      "no-restricted-properties": [
+        "error",
+        { property: "innerHTML" },
+        { property: "insertAdjacentHTML" },
+      ],
     },
   },
 ];

@@ -46,7 +46,10 @@ function outcome(status, body) {
  * @returns {Promise<any>}
  */
 export async function call(path, options) {
-  const response = await fetch(`api/${path}`, { headers: { Authorization: authorization() }, ...options });
+  const response = await fetch(`api/${path}`, {
+    headers: { Authorization: authorization() },
+    ...options,
+  });
   return outcome(response.status, await response.json().catch(() => null));
 }
 

@@ -9,7 +9,11 @@ import { POINTS } from "./live.js";
 
 /** @type {Measure[]} */
 export const MEASURES = [
-  { key: "requests", title: "Requests", text: (value) => `${rough(Math.round(value * 10) / 10)}/s` },
+  {
+    key: "requests",
+    title: "Requests",
+    text: (value) => `${rough(Math.round(value * 10) / 10)}/s`,
+  },
   { key: "latency", title: "Latency", text: (value) => (value ? duration(value) : "–") },
   { key: "cpu", title: "CPU", text: (value) => `${rough(Math.round(value * 1000) / 10)}%` },
 ];
@@ -23,11 +27,24 @@ export function chart(measure, rates) {
   const values = rates.map((point) => point[measure.key]);
   const peak = Math.max(0, ...values);
   const start = POINTS - values.length;
-  const line = values.map((value, i) => `L${start + i + 1} ${(19 - (17 * value) / (peak || 1)).toFixed(1)}`).join("");
+  const line = values
+    .map((value, i) => `L${start + i + 1} ${(19 - (17 * value) / (peak || 1)).toFixed(1)}`)
+    .join("");
   const label = `${measure.title}: at most ${measure.text(peak)} in the last two minutes`;
-  return h("span", { class: `chart ${measure.key}${peak ? "" : " flat"}`, title: label },
+  return h(
+    "span",
+    { class: `chart ${measure.key}${peak ? "" : " flat"}`, title: label },
     h("span", "value", measure.text(values.at(-1) ?? 0)),
-    svg("svg", { viewBox: `0 0 ${POINTS} 20`, preserveAspectRatio: "none", role: "img", "aria-label": label },
+    svg(
+      "svg",
+      {
+        viewBox: `0 0 ${POINTS} 20`,
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": label,
+      },
       svg("path", { class: "area", d: `M0 20V19H${start}${line}V20z` }),
-      svg("path", { class: "line", d: `M0 19H${start}${line}` })));
+      svg("path", { class: "line", d: `M0 19H${start}${line}` }),
+    ),
+  );
 }

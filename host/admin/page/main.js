@@ -44,10 +44,15 @@ async function showSection(visit) {
   const [name, app = "", ...rest] = path.split("/").map(decodeURIComponent);
   const section = SECTIONS.find((each) => each.path === (name || "apps"));
   document.title = [app || section?.title, "hostel"].filter(Boolean).join(" · ");
-  fill(part("sections"), SECTIONS.map((each) => tabLink(`#/${each.path}`, each.title, each === section)));
+  fill(
+    part("sections"),
+    SECTIONS.map((each) => tabLink(`#/${each.path}`, each.title, each === section)),
+  );
   if (!live.host) await poll();
-  if (!section) fill(visit.into, empty("There is no such view", h("a", { href: "#/" }, "See the apps")));
-  else await section.show({ ...visit, app, rest: rest.join("/"), query: new URLSearchParams(query) });
+  if (!section)
+    fill(visit.into, empty("There is no such view", h("a", { href: "#/" }, "See the apps")));
+  else
+    await section.show({ ...visit, app, rest: rest.join("/"), query: new URLSearchParams(query) });
 }
 
 /** @param {Event} [event] */
@@ -55,11 +60,19 @@ async function navigate(event) {
   takeTokenFromLink();
   leaving.abort();
   leaving = new AbortController();
-  const visit = { into: h("div", "stack"), app: "", rest: "", query: new URLSearchParams(), signal: leaving.signal };
+  const visit = {
+    into: h("div", "stack"),
+    app: "",
+    rest: "",
+    query: new URLSearchParams(),
+    signal: leaving.signal,
+  };
   fill(part("view"), visit.into);
   if (event) part("view").focus({ preventScroll: true });
   if (hasToken()) {
-    await showSection(visit).catch((error) => fill(visit.into, failure("This view cannot be shown", error.message)));
+    await showSection(visit).catch((error) =>
+      fill(visit.into, failure("This view cannot be shown", error.message)),
+    );
   } else {
     fill(part("sections"));
     showSignIn(visit.into, event?.type === "tokenrefused", navigate);
@@ -69,7 +82,9 @@ async function navigate(event) {
 function drawFrame() {
   const host = hasToken() ? live.host : null;
   part("offline").hidden = !live.offline;
-  const text = host && `${host.version} · JDK ${host.jdk} · heap ${bytes(host.heap_used)} of ${bytes(host.heap_max)}`;
+  const text =
+    host &&
+    `${host.version} · JDK ${host.jdk} · heap ${bytes(host.heap_used)} of ${bytes(host.heap_max)}`;
   refill(part("host"), text, () => text);
 }
 

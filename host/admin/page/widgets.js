@@ -34,7 +34,13 @@ export function empty(title, ...advice) {
  * @param {Child[]} more
  */
 export function failure(title, cause, ...more) {
-  return h("div", { class: "notice bad", role: "alert" }, h("strong", "", title), h("p", "cause", cause), ...more);
+  return h(
+    "div",
+    { class: "notice bad", role: "alert" },
+    h("strong", "", title),
+    h("p", "cause", cause),
+    ...more,
+  );
 }
 
 /**
@@ -44,8 +50,20 @@ export function failure(title, cause, ...more) {
  * @param {string} [style]
  */
 export function table(headings, body, style = "") {
-  const head = h("thead", "", h("tr", "", headings.map((text) => h("th", { scope: "col" }, text))));
-  return h("div", { class: "scroller card", tabindex: 0 }, h("table", style, head, Array.isArray(body) ? h("tbody", "", body) : body));
+  const head = h(
+    "thead",
+    "",
+    h(
+      "tr",
+      "",
+      headings.map((text) => h("th", { scope: "col" }, text)),
+    ),
+  );
+  return h(
+    "div",
+    { class: "scroller card", tabindex: 0 },
+    h("table", style, head, Array.isArray(body) ? h("tbody", "", body) : body),
+  );
 }
 
 /**
@@ -121,11 +139,19 @@ export function actionButton(label, action, outlet, style = "") {
  * @returns {Promise<boolean>}
  */
 export function confirmed(question, consequence, verb) {
-  const dialog = h("dialog", { class: "card", "aria-label": question }, h("h2", "", question), h("p", "", consequence));
+  const dialog = h(
+    "dialog",
+    { class: "card", "aria-label": question },
+    h("h2", "", question),
+    h("p", "", consequence),
+  );
   dialog.append(
-    h("div", "bar",
+    h(
+      "div",
+      "bar",
       h("button", { autofocus: true, onclick: () => dialog.close() }, "Cancel"),
-      h("button", { class: "danger", onclick: () => dialog.close("yes") }, verb)),
+      h("button", { class: "danger", onclick: () => dialog.close("yes") }, verb),
+    ),
   );
   document.body.appendChild(dialog).showModal();
   return new Promise((resolve) => {

@@ -23,7 +23,14 @@ const TABS = [
 
 /** @param {string} name */
 async function undeploy(name) {
-  if (!(await confirmed(`Undeploy ${name}?`, "It stops, and its sessions end. Its archive or folder moves to webapps/.retired.", "Undeploy"))) return;
+  if (
+    !(await confirmed(
+      `Undeploy ${name}?`,
+      "It stops, and its sessions end. Its archive or folder moves to webapps/.retired.",
+      "Undeploy",
+    ))
+  )
+    return;
   await call(url`apps/${name}`, { method: "DELETE" });
   location.hash = "#/";
   await poll();
@@ -42,7 +49,9 @@ function actions(app, outlet) {
   const button = (/** @type {string} */ label, /** @type {string} */ verb) =>
     actionButton(label, () => post(url`apps/${app.name}/${verb}`).finally(poll), outlet);
   return [
-    ...(app.running ? [button("Reload", "reload"), button("Stop", "stop")] : [button("Start", "start")]),
+    ...(app.running
+      ? [button("Reload", "reload"), button("Stop", "stop")]
+      : [button("Start", "start")]),
     hasEarlierVersion(app) && button("Roll back", "rollback"),
     actionButton("Undeploy", () => undeploy(app.name), outlet, "danger"),
   ];
@@ -64,7 +73,13 @@ export async function showApp(visit) {
   const tab = TABS.find((each) => each.path === (path === "class" ? "loaders" : path)) ?? TABS[0];
   const [heading, buttons, outlet, body] = [h("div", "bar"), h("div", "bar"), h("div"), h("div")];
   const tabs = TABS.map((each) => tabLink(appHref(visit.app, each.path), each.title, each === tab));
-  fill(visit.into, h("div", "bar spread", heading, buttons), outlet, h("nav", { class: "tabs", "aria-label": "App" }, tabs), body);
+  fill(
+    visit.into,
+    h("div", "bar spread", heading, buttons),
+    outlet,
+    h("nav", { class: "tabs", "aria-label": "App" }, tabs),
+    body,
+  );
   let leaving = new AbortController();
   visit.signal.addEventListener("abort", () => leaving.abort());
 
@@ -72,11 +87,17 @@ export async function showApp(visit) {
   function tabContent(app) {
     leaving.abort();
     leaving = new AbortController();
-    if (!app) return empty(`There is no app named ${visit.app}`, h("a", { href: "#/" }, "See the apps"));
-    if (!app.running && tab !== TABS[0]) return empty(`${app.name} is not running`, "This view needs it to be.");
+    if (!app)
+      return empty(`There is no app named ${visit.app}`, h("a", { href: "#/" }, "See the apps"));
+    if (!app.running && tab !== TABS[0])
+      return empty(`${app.name} is not running`, "This view needs it to be.");
     const into = h("div", "stack");
-    (path === "class" ? showClass : tab.show)({ ...visit, into, rest: rest.join("/"), signal: leaving.signal })
-      .catch((error) => fill(into, failure("This view cannot be shown", error.message)));
+    (path === "class" ? showClass : tab.show)({
+      ...visit,
+      into,
+      rest: rest.join("/"),
+      signal: leaving.signal,
+    }).catch((error) => fill(into, failure("This view cannot be shown", error.message)));
     return into;
   }
 
@@ -84,7 +105,11 @@ export async function showApp(visit) {
   follow(() => {
     const app = live.apps.get(visit.app);
     refill(heading, app && [app.state, app.activity, versionText(app)], () => app && title(app));
-    refill(buttons, app && [!app.running, hasEarlierVersion(app)], () => app && actions(app, outlet));
+    refill(
+      buttons,
+      app && [!app.running, hasEarlierVersion(app)],
+      () => app && actions(app, outlet),
+    );
     refill(body, [!app, tab !== TABS[0] && app?.running?.started], () => tabContent(app));
   }, visit.signal);
 }

@@ -20,8 +20,11 @@ export function versionText(app) {
 function linkCheck(app) {
   const check = app.running?.check;
   if (!check) return h("span", "quiet", "–");
-  const [text, tone] = check.errors ? [plural(check.errors, "error"), "bad"]
-    : check.warnings ? [plural(check.warnings, "warning"), "warn"] : ["clean", ""];
+  const [text, tone] = check.errors
+    ? [plural(check.errors, "error"), "bad"]
+    : check.warnings
+      ? [plural(check.warnings, "warning"), "warn"]
+      : ["clean", ""];
   return h("a", { href: appHref(app.name, "findings") }, chip(text, tone));
 }
 
@@ -39,7 +42,10 @@ function updateRow(row, app) {
     stateChip(app),
     app.error && h("a", { class: "brief", href: appHref(app.name), title: app.error }, app.error),
   ]);
-  refill(version, [versionText(app), app.running?.namespace], () => [versionText(app), h("span", "quiet path", app.running?.namespace)]);
+  refill(version, [versionText(app), app.running?.namespace], () => [
+    versionText(app),
+    h("span", "quiet path", app.running?.namespace),
+  ]);
   refill(check, app.running?.check, () => linkCheck(app));
   const rates = live.rates.get(app.name) ?? [];
   const busy = rates.some((point) => point.requests || point.cpu);
@@ -48,7 +54,13 @@ function updateRow(row, app) {
 
 /** @param {Visit} visit */
 export function showApps({ into, query, signal }) {
-  const headings = ["App", "State", "Version", "Link check", ...MEASURES.map((measure) => measure.title)];
+  const headings = [
+    "App",
+    "State",
+    "Version",
+    "Link check",
+    ...MEASURES.map((measure) => measure.title),
+  ];
   const body = h("tbody");
   const listing = table(headings, body, "apps");
   const nothing = h("div");
@@ -57,14 +69,37 @@ export function showApps({ into, query, signal }) {
 
   function draw() {
     const wanted = query.get("filter") ?? "";
-    const apps = [...live.apps.values()].filter((app) => `${app.name} ${app.state}`.toLowerCase().includes(wanted));
-    rows = new Map(apps.map(({ name }) => [name, rows.get(name) ?? h("tr", "", headings.map(() => h("td")))]));
+    const apps = [...live.apps.values()].filter((app) =>
+      `${app.name} ${app.state}`.toLowerCase().includes(wanted),
+    );
+    rows = new Map(
+      apps.map(({ name }) => [
+        name,
+        rows.get(name) ??
+          h(
+            "tr",
+            "",
+            headings.map(() => h("td")),
+          ),
+      ]),
+    );
     refill(body, [...rows.keys()], () => [...rows.values()]);
     for (const app of apps) updateRow(/** @type {HTMLTableRowElement} */ (rows.get(app.name)), app);
     listing.hidden = apps.length === 0;
-    refill(nothing, [apps.length, live.apps.size], () =>
-      apps.length === 0 && (live.apps.size ? empty("No app matches", "The filter looks at names and states.")
-        : empty("No apps yet", "Drop a WAR on this page, or copy one into ", h("code", "", `${live.host?.base}/webapps`), ".")));
+    refill(
+      nothing,
+      [apps.length, live.apps.size],
+      () =>
+        apps.length === 0 &&
+        (live.apps.size
+          ? empty("No app matches", "The filter looks at names and states.")
+          : empty(
+              "No apps yet",
+              "Drop a WAR on this page, or copy one into ",
+              h("code", "", `${live.host?.base}/webapps`),
+              ".",
+            )),
+    );
   }
 
   const filter = filterBox("Filter apps", query.get("filter") ?? "", (text) => {

@@ -21,9 +21,17 @@ const reports = h("div", { class: "stack", "aria-live": "polite" });
 /** @param {App} app */
 function success(app) {
   const errors = app.running?.check?.errors;
-  return h("div", "notice good", h("strong", "", app.name), " is serving at ",
+  return h(
+    "div",
+    "notice good",
+    h("strong", "", app.name),
+    " is serving at ",
     h("a", { href: servedAt(app), target: "_blank" }, servedAt(app)),
-    errors && [", with ", h("a", { href: appHref(app.name, "findings") }, plural(errors, "link error"))]);
+    errors && [
+      ", with ",
+      h("a", { href: appHref(app.name, "findings") }, plural(errors, "link error")),
+    ],
+  );
 }
 
 /**
@@ -33,7 +41,11 @@ function success(app) {
 async function deploy(name, file) {
   const progress = h("progress", { value: 0, "aria-label": `Uploading ${name}` });
   const stages = STAGES.map((stage) => h("li", "", stage));
-  const report = h("div", "", h("div", "notice deploying", h("strong", "", name), h("ol", "stages", stages), progress));
+  const report = h(
+    "div",
+    "",
+    h("div", "notice deploying", h("strong", "", name), h("ol", "stages", stages), progress),
+  );
   const reach = (/** @type {number} */ stage) =>
     stages.forEach((item, i) => (item.className = i < stage ? "done" : i === stage ? "now" : ""));
   reach(0);
@@ -54,7 +66,14 @@ async function deploy(name, file) {
     fill(report, success(app));
   } catch (error) {
     const log = await call(url`apps/${name}/log`).catch(() => ({ records: [] }));
-    fill(report, failure(`${name} was not deployed`, /** @type {Error} */ (error).message, lastStackTrace(log.records)));
+    fill(
+      report,
+      failure(
+        `${name} was not deployed`,
+        /** @type {Error} */ (error).message,
+        lastStackTrace(log.records),
+      ),
+    );
   }
   over.abort();
   clearInterval(timer);
@@ -63,13 +82,20 @@ async function deploy(name, file) {
 
 /** @param {File[]} files */
 async function deployAll(files) {
-  for (const report of [...reports.children]) if (!report.querySelector(".deploying")) report.remove();
+  for (const report of [...reports.children])
+    if (!report.querySelector(".deploying")) report.remove();
   for (const file of files) {
     const name = file.name.replace(/(##.*)?\.(war|jar)$/i, "");
     if (name === file.name) {
       reports.prepend(failure(`${name} was not deployed`, "Only .war and .jar files can be."));
-    } else if (!live.apps.has(name) ||
-      (await confirmed(`Replace ${name}?`, "Requests wait while the new version starts. If it fails, the old one comes back.", "Replace"))) {
+    } else if (
+      !live.apps.has(name) ||
+      (await confirmed(
+        `Replace ${name}?`,
+        "Requests wait while the new version starts. If it fails, the old one comes back.",
+        "Replace",
+      ))
+    ) {
       deploy(name, file);
     }
   }
@@ -78,19 +104,27 @@ async function deployAll(files) {
 /** @param {AbortSignal} signal */
 export function dropZone(signal) {
   const picker = h("input", { type: "file", accept: ".war,.jar", multiple: true, hidden: true });
-  const zone = h("div", "drop-zone",
+  const zone = h(
+    "div",
+    "drop-zone",
     h("span", "", "Drop a WAR here to deploy it. Its name gives its path."),
-    h("button", { class: "primary", onclick: () => picker.click() }, "Choose a file"), picker);
+    h("button", { class: "primary", onclick: () => picker.click() }, "Choose a file"),
+    picker,
+  );
   picker.addEventListener("change", () => {
     deployAll([...(picker.files ?? [])]);
     picker.value = "";
   });
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-    document.addEventListener(type, (event) => {
-      event.preventDefault();
-      zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") deployAll([...(event.dataTransfer?.files ?? [])]);
-    }, { signal });
+    document.addEventListener(
+      type,
+      (event) => {
+        event.preventDefault();
+        zone.classList.toggle("over", type === "dragover");
+        if (type === "drop") deployAll([...(event.dataTransfer?.files ?? [])]);
+      },
+      { signal },
+    );
   }
   return [zone, reports];
 }

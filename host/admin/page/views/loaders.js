@@ -10,13 +10,21 @@ import { drawTree, OUTCOME_TONES } from "./tree.js";
 /** @import { LookUp, Step, Tree, Visit } from "../types.js" */
 
 /** @type {Record<string, string>} */
-const OUTCOMES = { won: "wins", miss: "not there", shadowed: "shadowed", hidden: "hidden from apps" };
+const OUTCOMES = {
+  won: "wins",
+  miss: "not there",
+  shadowed: "shadowed",
+  hidden: "hidden from apps",
+};
 
 /** @param {Tree} tree */
 function bundleProblems(tree) {
   return [
-    tree.bundles_refused && failure("The last change to bundles/ was refused", tree.bundles_refused),
-    ...tree.bundles.map(({ file, error }) => error && failure(`The bundle ${file} is not in use`, error)),
+    tree.bundles_refused &&
+      failure("The last change to bundles/ was refused", tree.bundles_refused),
+    ...tree.bundles.map(
+      ({ file, error }) => error && failure(`The bundle ${file} is not in use`, error),
+    ),
   ];
 }
 
@@ -24,8 +32,13 @@ function bundleProblems(tree) {
 export async function showHostLoaders({ into, signal }) {
   /** @type {Tree} */
   const tree = await call("loaders");
-  fill(into, h("h1", "", "Loaders"), h("p", "quiet", "Open an app's loader to see which copy of a class it gets, and why."),
-    bundleProblems(tree), drawTree(tree.root, [], signal));
+  fill(
+    into,
+    h("h1", "", "Loaders"),
+    h("p", "quiet", "Open an app's loader to see which copy of a class it gets, and why."),
+    bundleProblems(tree),
+    drawTree(tree.root, [], signal),
+  );
 }
 
 /**
@@ -38,17 +51,22 @@ async function lookUp(app, name) {
   const path = name.replace(/^\/+/, "").split("/").map(encodeURIComponent).join("/");
   const asResource = () => call(url`apps/${app}/resources/` + path);
   if (name.includes("/") && !name.endsWith(".class")) return asResource();
-  const asClass = await call(url`apps/${app}/classes/${name.replace(/\.class$/, "").replaceAll("/", ".")}`);
+  const asClass = await call(
+    url`apps/${app}/classes/${name.replace(/\.class$/, "").replaceAll("/", ".")}`,
+  );
   const resource = asClass.winner ? null : await asResource();
   return resource?.winner ? resource : asClass;
 }
 
 /** @param {Step} step */
 function stepItem({ loader, source, why, outcome }) {
-  return h("li", outcome,
+  return h(
+    "li",
+    outcome,
     h("div", "bar", h("strong", "", loader.name), chip(OUTCOMES[outcome], OUTCOME_TONES[outcome])),
     source && h("code", { title: source.path }, source.name),
-    h("p", "quiet", why));
+    h("p", "quiet", why),
+  );
 }
 
 /**
@@ -57,14 +75,30 @@ function stepItem({ loader, source, why, outcome }) {
  */
 function explanation(app, { name, winner, shadowed, steps, phase }) {
   const verdict = winner
-    ? ["Comes from ", h("strong", "", winner.source?.name), " in ", h("strong", "", winner.loader.name), ".",
-      shadowed.length > 0 && ` It shadows ${shadowed.length === 1 ? "another copy" : `${shadowed.length} other copies`}.`]
+    ? [
+        "Comes from ",
+        h("strong", "", winner.source?.name),
+        " in ",
+        h("strong", "", winner.loader.name),
+        ".",
+        shadowed.length > 0 &&
+          ` It shadows ${shadowed.length === 1 ? "another copy" : `${shadowed.length} other copies`}.`,
+      ]
     : "This app cannot get it: no loader that it asks offers that name.";
-  return h("section", { class: "look-up card padded stack", "aria-label": "Look-up" },
+  return h(
+    "section",
+    { class: "look-up card padded stack", "aria-label": "Look-up" },
     h("h2", "", h("code", "", name)),
     h("p", "", verdict),
-    phase && h("div", "bar", chip(phase, "info"), h("a", { href: classHref(app, name) }, "Members and code")),
-    h("ol", "steps", steps.map(stepItem)));
+    phase &&
+      h(
+        "div",
+        "bar",
+        chip(phase, "info"),
+        h("a", { href: classHref(app, name) }, "Members and code"),
+      ),
+    h("ol", "steps", steps.map(stepItem)),
+  );
 }
 
 /** @param {Visit} visit */
@@ -73,6 +107,13 @@ export async function showAppLoaders({ into, app, query, signal }) {
   const result = h("div", "beside");
   fill(into, nameSearch(app, name), result);
   /** @type {[Tree, ?LookUp]} */
-  const [tree, answer] = await Promise.all([call(url`apps/${app}/loaders`), name ? lookUp(app, name) : null]);
-  fill(result, answer && explanation(app, answer), drawTree(tree.root, answer?.steps ?? [], signal));
+  const [tree, answer] = await Promise.all([
+    call(url`apps/${app}/loaders`),
+    name ? lookUp(app, name) : null,
+  ]);
+  fill(
+    result,
+    answer && explanation(app, answer),
+    drawTree(tree.root, answer?.steps ?? [], signal),
+  );
 }

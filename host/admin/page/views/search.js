@@ -9,10 +9,23 @@ import { lookUpHref } from "../links.js";
  * @param {string} value
  */
 export function nameSearch(app, value) {
-  const list = h("ul", { id: "names", role: "listbox", class: "card", "aria-label": "Names", hidden: true });
+  const list = h("ul", {
+    id: "names",
+    role: "listbox",
+    class: "card",
+    "aria-label": "Names",
+    hidden: true,
+  });
   const input = h("input", {
-    id: "name", value, role: "combobox", autocomplete: "off", spellcheck: "false", "aria-autocomplete": "list",
-    "aria-controls": "names", "aria-expanded": "false", placeholder: "A class or resource, such as Logger or logback.xml",
+    id: "name",
+    value,
+    role: "combobox",
+    autocomplete: "off",
+    spellcheck: "false",
+    "aria-autocomplete": "list",
+    "aria-controls": "names",
+    "aria-expanded": "false",
+    placeholder: "A class or resource, such as Logger or logback.xml",
   });
   /** @type {string[]} */
   let names = [];
@@ -30,8 +43,21 @@ export function nameSearch(app, value) {
    */
   function show(shown, index = -1) {
     [names, chosen] = [shown, index];
-    fill(list, names.map((name, i) =>
-      h("li", { id: `name-${i}`, role: "option", "aria-selected": String(i === chosen), onmousedown: () => go(name) }, name)));
+    fill(
+      list,
+      names.map((name, i) =>
+        h(
+          "li",
+          {
+            id: `name-${i}`,
+            role: "option",
+            "aria-selected": String(i === chosen),
+            onmousedown: () => go(name),
+          },
+          name,
+        ),
+      ),
+    );
     list.hidden = names.length === 0;
     input.ariaExpanded = String(!list.hidden);
     input.setAttribute("aria-activedescendant", chosen < 0 ? "" : `name-${chosen}`);
@@ -41,8 +67,11 @@ export function nameSearch(app, value) {
   input.addEventListener("input", async () => {
     const typed = input.value;
     /** @type {{names: {name: string}[]}} */
-    const reply = typed.trim() ? await call(url`apps/${app}/names?q=${typed}`).catch(() => ({ names: [] })) : { names: [] };
-    if (typed === input.value && document.activeElement === input) show(reply.names.map(({ name }) => name));
+    const reply = typed.trim()
+      ? await call(url`apps/${app}/names?q=${typed}`).catch(() => ({ names: [] }))
+      : { names: [] };
+    if (typed === input.value && document.activeElement === input)
+      show(reply.names.map(({ name }) => name));
   });
   input.addEventListener("blur", () => show([]));
   input.addEventListener("keydown", (event) => {
@@ -60,6 +89,11 @@ export function nameSearch(app, value) {
     go(names[chosen] ?? (/[./]/.test(typed) ? typed : (names[0] ?? typed)));
   }
 
-  return h("form", { class: "name-search", role: "search", onsubmit: submit },
-    h("label", { for: "name" }, "Why this class?"), h("div", "combo", input, list), h("button", "primary", "Look up"));
+  return h(
+    "form",
+    { class: "name-search", role: "search", onsubmit: submit },
+    h("label", { for: "name" }, "Why this class?"),
+    h("div", "combo", input, list),
+    h("button", "primary", "Look up"),
+  );
 }

@@ -16,13 +16,25 @@ export function showSignIn(into, refused, proceed) {
     keepToken(input.value.trim());
     proceed();
   }
-  fill(into,
-    h("form", { class: "card padded sign-in stack", onsubmit: submit },
+  fill(
+    into,
+    h(
+      "form",
+      { class: "card padded sign-in stack", onsubmit: submit },
       h("h1", "", h("label", { for: "token" }, "Admin token")),
-      h("p", "quiet", "It is in ", h("code", "", "work/admin-token"), " in the host's base folder, unless ",
-        h("code", "", "HOSTEL_ADMIN_TOKEN"), " sets it."),
+      h(
+        "p",
+        "quiet",
+        "It is in ",
+        h("code", "", "work/admin-token"),
+        " in the host's base folder, unless ",
+        h("code", "", "HOSTEL_ADMIN_TOKEN"),
+        " sets it.",
+      ),
       refused && h("p", { class: "notice bad", role: "alert" }, "That token is wrong."),
       input,
-      h("button", "primary", "Continue")));
+      h("button", "primary", "Continue"),
+    ),
+  );
   input.focus();
 }

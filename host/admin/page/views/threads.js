@@ -16,8 +16,20 @@ const TONES = { RUNNABLE: "good", BLOCKED: "bad" };
  * @param {boolean} open
  */
 function threadItem(thread, open) {
-  const summary = [h("strong", "", thread.name), chip(thread.state.toLowerCase().replace("_", " "), TONES[thread.state]), h("code", "quiet", thread.stack[0])];
-  return h("div", "group", disclosure(summary, () => h("pre", "", thread.stack.join("\n") || "It runs no Java code just now."), open));
+  const summary = [
+    h("strong", "", thread.name),
+    chip(thread.state.toLowerCase().replace("_", " "), TONES[thread.state]),
+    h("code", "quiet", thread.stack[0]),
+  ];
+  return h(
+    "div",
+    "group",
+    disclosure(
+      summary,
+      () => h("pre", "", thread.stack.join("\n") || "It runs no Java code just now."),
+      open,
+    ),
+  );
 }
 
 /** @param {Visit} visit */
@@ -26,12 +38,34 @@ export async function showThreads({ into, app }) {
   async function draw() {
     /** @type {{threads: Thread[]}} */
     const { threads } = await call(app ? url`apps/${app}/threads` : "threads");
-    const byApp = [...Map.groupBy(threads, (thread) => thread.app)].sort(([a], [b]) => (a === null ? 1 : b === null ? -1 : a.localeCompare(b)));
-    fill(list, threads.length === 0 ? empty("No threads", "This app has started none, and is serving no request just now.")
-      : byApp.flatMap(([owner, own]) => [
-        h("h2", "", owner ?? "The host and the JVM", " ", h("span", "quiet", plural(own.length, "thread"))),
-        h("div", "card", own.map((thread) => threadItem(thread, threads.length <= FEW)))]));
+    const byApp = [...Map.groupBy(threads, (thread) => thread.app)].sort(([a], [b]) =>
+      a === null ? 1 : b === null ? -1 : a.localeCompare(b),
+    );
+    fill(
+      list,
+      threads.length === 0
+        ? empty("No threads", "This app has started none, and is serving no request just now.")
+        : byApp.flatMap(([owner, own]) => [
+            h(
+              "h2",
+              "",
+              owner ?? "The host and the JVM",
+              " ",
+              h("span", "quiet", plural(own.length, "thread")),
+            ),
+            h(
+              "div",
+              "card",
+              own.map((thread) => threadItem(thread, threads.length <= FEW)),
+            ),
+          ]),
+    );
   }
-  fill(into, h("div", "bar", !app && h("h1", "", "Threads"), actionButton("Take again", draw, outlet)), outlet, list);
+  fill(
+    into,
+    h("div", "bar", !app && h("h1", "", "Threads"), actionButton("Take again", draw, outlet)),
+    outlet,
+    list,
+  );
   await draw();
 }

@@ -33,9 +33,24 @@ function isUnused(source) {
  */
 function sourceItem(source, steps) {
   const outcome = steps.find((step) => step.source?.path === source.path)?.outcome;
-  return h("li", { class: outcome ?? (isUnused(source) ? "unused" : null), title: source.path },
-    h("span", "jar", source.library ?? source.name, " ", source.version && h("b", "", source.version)),
-    h("span", "quiet", isUnused(source) ? "never used" : `${count(source.classes_loaded)} / ${count(source.classes_available ?? 0)}`));
+  return h(
+    "li",
+    { class: outcome ?? (isUnused(source) ? "unused" : null), title: source.path },
+    h(
+      "span",
+      "jar",
+      source.library ?? source.name,
+      " ",
+      source.version && h("b", "", source.version),
+    ),
+    h(
+      "span",
+      "quiet",
+      isUnused(source)
+        ? "never used"
+        : `${count(source.classes_loaded)} / ${count(source.classes_available ?? 0)}`,
+    ),
+  );
 }
 
 /**
@@ -45,32 +60,64 @@ function sourceItem(source, steps) {
  * @param {boolean} crowded
  */
 function sourceList(loader, steps, crowded) {
-  const met = (/** @type {Source} */ source) => steps.some((step) => step.source?.path === source.path);
-  const sources = loader.sources.filter((source) => source.library || source.classes_available || met(source));
+  const met = (/** @type {Source} */ source) =>
+    steps.some((step) => step.source?.path === source.path);
+  const sources = loader.sources.filter(
+    (source) => source.library || source.classes_available || met(source),
+  );
   const [first, others] = [sources.filter(met), sources.filter((source) => !met(source))];
   const unused = others.filter(isUnused).length;
-  const summary = [plural(others.length, first.length ? "other source" : "source"), unused && h("span", "unused", `, ${count(unused)} never used`)];
+  const summary = [
+    plural(others.length, first.length ? "other source" : "source"),
+    unused && h("span", "unused", `, ${count(unused)} never used`),
+  ];
   const list = () => {
     const items = h("ul", "sources");
     return [items, paged(items, others, (source) => sourceItem(source, steps), JARS_AT_ONCE)];
   };
   return [
-    first.length > 0 && h("ul", "sources", first.map((source) => sourceItem(source, steps))),
-    ...(others.length === 0 ? [] : sources.length <= FEW_JARS && !crowded ? list() : [disclosure(summary, list)]),
+    first.length > 0 &&
+      h(
+        "ul",
+        "sources",
+        first.map((source) => sourceItem(source, steps)),
+      ),
+    ...(others.length === 0
+      ? []
+      : sources.length <= FEW_JARS && !crowded
+        ? list()
+        : [disclosure(summary, list)]),
   ];
 }
 
 /** @param {import("../types.js").Wire} wire */
 function wireItem({ provider, imports }) {
-  const list = () => h("ul", "sources", imports.map((item) => h("li", "", h("span", "jar", item.name), h("span", "quiet", item.version))));
-  return h("div", "wire", disclosure(`${plural(imports.length, "import")} from ${provider.name}`, list));
+  const list = () =>
+    h(
+      "ul",
+      "sources",
+      imports.map((item) =>
+        h("li", "", h("span", "jar", item.name), h("span", "quiet", item.version)),
+      ),
+    );
+  return h(
+    "div",
+    "wire",
+    disclosure(`${plural(imports.length, "import")} from ${provider.name}`, list),
+  );
 }
 
 /** @param {Loader} loader */
 function usage({ classes_loaded: loaded, classes_available: available }) {
   if (!available) return [h("p", "quiet", `${plural(loaded, "class", "classes")} loaded`)];
   return [
-    h("p", "quiet", loaded > available ? `${count(loaded)} classes loaded, generated ones included` : `${count(loaded)} of ${plural(available, "class", "classes")} loaded`),
+    h(
+      "p",
+      "quiet",
+      loaded > available
+        ? `${count(loaded)} classes loaded, generated ones included`
+        : `${count(loaded)} of ${plural(available, "class", "classes")} loaded`,
+    ),
     h("progress", { value: loaded, max: available, "aria-label": "Classes loaded" }),
   ];
 }
@@ -83,17 +130,35 @@ function usage({ classes_loaded: loaded, classes_available: available }) {
 function card(loader, allSteps, crowded) {
   const steps = allSteps.filter((step) => step.loader.id === loader.id);
   const name = loader.name ?? loader.type?.split(".").at(-1);
-  const href = loader.stopped ? "#/leaks" : loader.kind === "webapp" && loader.app && appHref(loader.app, "loaders");
-  const marks = steps.map((step) => chip(String(allSteps.indexOf(step) + 1), `step ${OUTCOME_TONES[step.outcome]}`));
-  const classes = ["node card", loader.kind, loader.stopped && "stopped", steps.some((step) => step.outcome === "won") && "winner"];
+  const href = loader.stopped
+    ? "#/leaks"
+    : loader.kind === "webapp" && loader.app && appHref(loader.app, "loaders");
+  const marks = steps.map((step) =>
+    chip(String(allSteps.indexOf(step) + 1), `step ${OUTCOME_TONES[step.outcome]}`),
+  );
+  const classes = [
+    "node card",
+    loader.kind,
+    loader.stopped && "stopped",
+    steps.some((step) => step.outcome === "won") && "winner",
+  ];
   const role = ROLES[loader.kind];
-  return h("div", classes.filter(Boolean).join(" "),
+  return h(
+    "div",
+    classes.filter(Boolean).join(" "),
     h("div", "marks", marks),
-    h("div", "bar", h("h3", { title: loader.type }, href ? h("a", { href }, name) : name),
-      loader.stopped ? chip("awaits collection", "warn") : !role && chip(loader.policy ?? "made by the app")),
+    h(
+      "div",
+      "bar",
+      h("h3", { title: loader.type }, href ? h("a", { href }, name) : name),
+      loader.stopped
+        ? chip("awaits collection", "warn")
+        : !role && chip(loader.policy ?? "made by the app"),
+    ),
     role ? h("p", "quiet", `${role} · ${count(loader.classes_loaded)} loaded`) : usage(loader),
     sourceList(loader, steps, crowded),
-    loader.wires.map(wireItem));
+    loader.wires.map(wireItem),
+  );
 }
 
 /**
@@ -126,7 +191,8 @@ function wireLine(importer, provider) {
 export function drawTree(root, steps, signal) {
   /** @type {Map<string, {loader: Loader, node: HTMLElement, below: HTMLElement}>} */
   const drawn = new Map();
-  const size = (/** @type {Loader} */ loader) => /** @type {number} */ (loader.children.reduce((sum, child) => sum + size(child), 1));
+  /** @type {(loader: Loader) => number} */
+  const size = (loader) => loader.children.reduce((sum, child) => sum + size(child), 1);
   const crowded = size(root) > FEW_LOADERS;
 
   /**
@@ -134,7 +200,10 @@ export function drawTree(root, steps, signal) {
    * @returns {HTMLElement}
    */
   function branch(loader) {
-    const [node, below] = [card(loader, steps, crowded), h("ul", "children", loader.children.map(branch))];
+    const [node, below] = [
+      card(loader, steps, crowded),
+      h("ul", "children", loader.children.map(branch)),
+    ];
     drawn.set(loader.id, { loader, node, below });
     return h("li", "branch", node, loader.children.length > 0 && below);
   }
@@ -150,16 +219,37 @@ export function drawTree(root, steps, signal) {
     };
     const boxOf = (/** @type {{id: string}} */ { id }) => box(drawn.get(id)?.node);
     const all = [...drawn.values()];
-    const parents = all.flatMap(({ loader, below }) => loader.children.map((child) => parentLine(boxOf(loader), boxOf(child), box(below).x + 1)));
-    const wires = all.flatMap(({ loader }) => loader.wires.filter((wire) => wire.provider.kind === "bundle").map((wire) => wireLine(boxOf(loader), boxOf(wire.provider))));
-    fill(lines,
-      svg("marker", { id: "arrow", viewBox: "0 0 6 6", refX: 3, refY: 3, markerWidth: 5, markerHeight: 5, orient: "auto" }, svg("path", { d: "M0 0L6 3L0 6z" })),
+    const parents = all.flatMap(({ loader, below }) =>
+      loader.children.map((child) => parentLine(boxOf(loader), boxOf(child), box(below).x + 1)),
+    );
+    const wires = all.flatMap(({ loader }) =>
+      loader.wires
+        .filter((wire) => wire.provider.kind === "bundle")
+        .map((wire) => wireLine(boxOf(loader), boxOf(wire.provider))),
+    );
+    fill(
+      lines,
+      svg(
+        "marker",
+        {
+          id: "arrow",
+          viewBox: "0 0 6 6",
+          refX: 3,
+          refY: 3,
+          markerWidth: 5,
+          markerHeight: 5,
+          orient: "auto",
+        },
+        svg("path", { d: "M0 0L6 3L0 6z" }),
+      ),
       svg("path", { class: "parent", d: parents.join("") }),
-      wires.map((d) => svg("path", { class: "import", d, "marker-end": "url(#arrow)" })));
+      wires.map((d) => svg("path", { class: "import", d, "marker-end": "url(#arrow)" })),
+    );
   }
 
   const observer = new ResizeObserver(connect);
-  for (const element of [tree, ...[...drawn.values()].map(({ node }) => node)]) observer.observe(element);
+  for (const element of [tree, ...[...drawn.values()].map(({ node }) => node)])
+    observer.observe(element);
   signal.addEventListener("abort", () => observer.disconnect());
   return tree;
 }
