@@ -8,6 +8,8 @@ static const char *const hosting_defaults[] = {
     "-Xlog:jni+resolve=off", /* rebinding System.exit is deliberate */
     "-XX:-UsePerfData",      /* saves a file in /tmp and a thread that wakes 20 times a second */
     "-Dsun.java.command=hostel",
+    "-Djava.naming.factory.initial=hostel.naming.java.javaURLContextFactory",
+    "-Djava.naming.factory.url.pkgs=hostel.naming",
 };
 
 /* The java command takes these with a space, the JVM itself only with "=". */

@@ -92,6 +92,9 @@ public final class WebAppClassLoader extends URLClassLoader {
             found = getPlatformClassLoader().loadClass(name);
         } else if (place == Lookup.IN_SYSTEM) {
             found = getSystemClassLoader().loadClass(name);
+            if (name.endsWith(".servlet.jsp.JspFactory")) {
+                Class.forName("hostel." + name.substring(0, name.indexOf('.')) + ".LazyJspFactory");
+            }
         } else {
             found = loadEntry(name, place);
         }
