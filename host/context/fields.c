@@ -43,6 +43,16 @@ static bool filter_names(struct field_query *query) {
     return add_names(query, query->app->filters);
 }
 
+/* Frameworks such as Spring Security look up the class of every registration. */
+static bool servlet_class(struct field_query *query) {
+    const struct servlet_def *servlet = query->app->servlets->pdata[query->index];
+    if (servlet->kind == SERVLET_DEFAULT)
+        return add(query, arena_printf(query->arena, "hostel.%s.DefaultServlet",
+                                       webapp_namespace_name(query->app->namespace)));
+    return add(query, servlet->kind == SERVLET_JSP ? "org.apache.jasper.servlet.JspServlet"
+                                                   : servlet->component.class_name);
+}
+
 static bool servlet_patterns(struct field_query *query) {
     const GPtrArray *mappings = query->app->servlet_mappings;
     for (size_t i = 0; i < mappings->len; i++) {
@@ -160,7 +170,7 @@ static const struct field fields[] = {
 
     {"servlet names", COMPUTED, .compute = servlet_names},
     {"servlet name", TEXT, IN_SERVLET(component.name)},
-    {"servlet class", TEXT, IN_SERVLET(component.class_name)},
+    {"servlet class", COMPUTED, .compute = servlet_class},
     {"servlet params", PARAMS, IN_SERVLET(component.params)},
     {"servlet async", FLAG, IN_SERVLET(component.async_supported)},
     {"servlet kind", NUMBER, IN_SERVLET(kind)},

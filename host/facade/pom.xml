@@ -11,6 +11,7 @@
   <properties>
     <jakarta>11.0.27</jakarta> <!-- Servlet 6.1 -->
     <javax>9.0.115</javax> <!-- Servlet 4.0 -->
+    <websocket>11.0.18</websocket>
     <slf4j>2.0.17</slf4j>
   </properties>
 
@@ -101,6 +102,18 @@
             <artifactItem>
               <groupId>org.apache.tomcat</groupId><artifactId>tomcat-util-scan</artifactId>
               <version>${javax}</version><destFileName>javax/jasper/util-scan.jar</destFileName>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.tomcat</groupId><artifactId>tomcat-websocket-api</artifactId>
+              <version>${websocket}</version><destFileName>jakarta/websocket-api.jar</destFileName>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.tomcat</groupId><artifactId>tomcat-websocket-client-api</artifactId>
+              <version>${websocket}</version><destFileName>jakarta/websocket-client-api.jar</destFileName>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.apache.tomcat</groupId><artifactId>tomcat-websocket-api</artifactId>
+              <version>${javax}</version><destFileName>javax/websocket-api.jar</destFileName>
             </artifactItem>
             <artifactItem>
               <groupId>org.eclipse.jdt</groupId><artifactId>ecj</artifactId>

@@ -19,6 +19,10 @@ static const struct {
     {"javax/annotations-api.jar", GROUP_JAVAX_API},
     {"javax/jsp-api.jar", GROUP_JAVAX_API},
     {"javax/el-api.jar", GROUP_JAVAX_API},
+    /* Libraries such as Mojarra link to these, which every Tomcat has. */
+    {"jakarta/websocket-api.jar", GROUP_JAKARTA_API},
+    {"jakarta/websocket-client-api.jar", GROUP_JAKARTA_API},
+    {"javax/websocket-api.jar", GROUP_JAVAX_API},
 };
 
 int runtime_jdk_release(const char *home) {

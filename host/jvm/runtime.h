@@ -3,7 +3,7 @@
  *
  * The folder of jars is `java`, beside the program:
  *   hostel.jar                                     the facade: hostel.core, .jakarta and .javax
- *   NS/{servlet,jsp,el,annotations}-api.jar        NS is jakarta or javax; on the class path
+ *   NS/{servlet,jsp,el,annotations,...}-api.jar    NS is jakarta or javax; on the class path
  *   NS/jasper/{facade,jasper,jasper-el,juli,api,util,util-scan}.jar, and ecj.jar
  *   pool/                                          HikariCP and SLF4J */
 #pragma once

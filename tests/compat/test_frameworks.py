@@ -37,7 +37,7 @@ def test_spring_boot_takes_an_upload(browser, boot):
 @boots
 def test_spring_boot_answers_asynchronously(browser, boot):
     assert browser.get(f"/{boot}/later") == "later"
-    assert browser.get(f"/{boot}/events").split() == ["data:one", "data:two"]
+    assert re.findall(r"data: ?(\w+)", browser.get(f"/{boot}/events")) == ["one", "two"]
 
 
 @boots

@@ -22,7 +22,7 @@ def test_jasper_starts_at_the_first_page(host, acceptance_fixtures):
     host.configure({"jvm": {"options": [f"-Xlog:class+load:file={loaded}"]}})
     app = acceptance_fixtures.app("context/complete") | {"sum.jsp": SUM}
     host.write({"webapps/lazy.war": pack(app)}).start().text("/lazy/ask/state")
-    for package in ("org.apache.", "jakarta.servlet.jsp.", "javax.naming."):
+    for package in ("org.apache.", "jakarta.servlet.jsp.", "hostel.naming."):
         assert f" {package}" not in loaded.read_text()
     assert host.text("/lazy/sum.jsp") == "3 7"
     assert " org.apache.jasper." in loaded.read_text()

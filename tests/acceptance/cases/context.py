@@ -48,7 +48,8 @@ CONFIGURED = {
         "/late": "late | null | before declared after named",
     },
     "registrations can be read back": {
-        "/ask/registrations": "[/first] | configured.Setup$Named | null | true | [/late] | [late]",
+        "/ask/registrations": "[/first] | configured.Setup$Named | null | true"
+        " | org.apache.jasper.servlet.JspServlet | [/late] | [late]",
     },
     "a JSP file can be added as a servlet": {"/page": "page at /page\n"},
     "security from code leaves the descriptor's patterns alone": {

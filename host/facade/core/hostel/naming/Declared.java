@@ -3,6 +3,7 @@ package hostel.naming;
 import hostel.core.Model;
 
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Hashtable;
@@ -21,6 +22,8 @@ import javax.sql.DataSource;
 
 /** An entry of host/context/naming.h, whose object is made at the first look-up. */
 final class Declared {
+    private static final String DRIVER_PREFIX = "dataSource.";
+
     final String name;
     final String type;
     private final Model model;
@@ -103,40 +106,46 @@ final class Declared {
 
     private Object pool() throws ReflectiveOperationException, SQLException {
         Properties settings = new Properties();
+        Properties ofDriver = new Properties();
         settings.put("poolName", model.text("name") + " " + name);
         settings.put("minimumIdle", "1");
-        settings.putAll(Model.pairs(entry, 3));
-        String url = settings.getProperty("jdbcUrl");
-        String driver = settings.getProperty("driverClassName");
-        if (driver != null && DataSource.class.isAssignableFrom(model.loader.loadClass(driver))) {
-            // The class-name of a <data-source> may be the vendor's own DataSource.
-            settings.put("dataSourceClassName", settings.remove("driverClassName"));
-            if (url != null) {
-                settings.put("dataSource.url", settings.remove("jdbcUrl"));
+        for (Map.Entry<String, String> setting : Model.pairs(entry, 3).entrySet()) {
+            String key = setting.getKey();
+            if (key.startsWith(DRIVER_PREFIX)) {
+                ofDriver.put(key.substring(DRIVER_PREFIX.length()), setting.getValue());
+            } else {
+                settings.put(key, setting.getValue());
             }
-        } else if (url == null) {
-            throw new SQLException("it has no url");
-        } else if (driver == null) {
-            settings.put("driverClassName", driverFor(url));
         }
         ClassLoader hidden = Model.library(Model.POOL);
-        Class<?> config = hidden.loadClass("com.zaxxer.hikari.HikariConfig");
-        // Made empty and then filled, a pool connects at first use, and tries again after a
-        // failure.
-        Object pool =
-                hidden.loadClass("com.zaxxer.hikari.HikariDataSource")
-                        .getConstructor()
-                        .newInstance();
-        Object filled = config.getConstructor(Properties.class).newInstance(settings);
-        config.getMethod("copyStateTo", config).invoke(filled, pool);
+        Method fill = hidden.loadClass("com.zaxxer.hikari.util.PropertyElf").getMethod("setTargetFromProperties", Object.class, Properties.class);
+        String url = (String) settings.remove("jdbcUrl");
+        String className = (String) settings.remove("driverClassName");
+        Object source = className == null ? driverFor(url) : model.loader.loadClass(className).getConstructor().newInstance();
+        if (source instanceof Driver driver) {
+            if (url == null || !driver.acceptsURL(url)) {
+                throw new SQLException("its url is missing, or is not one for " + className);
+            }
+            source = new DriverSource(driver, url, ofDriver);
+        } else {
+            // The class-name of a <data-source> may be the vendor's own DataSource.
+            if (url != null) {
+                ofDriver.put("url", url);
+            }
+            fill.invoke(null, source, ofDriver);
+        }
+        // Made empty and then filled, a pool connects at first use, and again after a failure.
+        Object pool = hidden.loadClass("com.zaxxer.hikari.HikariDataSource").getConstructor().newInstance();
+        fill.invoke(null, pool, settings);
+        pool.getClass().getMethod("setDataSource", DataSource.class).invoke(pool, source);
         return pool;
     }
 
-    /** DriverManager would answer for the pool's loader, which cannot see the app's drivers. */
-    private String driverFor(String url) throws SQLException {
+    /** DriverManager would answer for this class's loader, which cannot see the app's drivers. */
+    private Driver driverFor(String url) throws SQLException {
         for (Driver driver : ServiceLoader.load(Driver.class, model.loader)) {
-            if (driver.acceptsURL(url)) {
-                return driver.getClass().getName();
+            if (url != null && driver.acceptsURL(url)) {
+                return driver;
             }
         }
         throw new SQLException(
