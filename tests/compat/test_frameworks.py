@@ -2,8 +2,11 @@
 
 import json
 import re
+import socket
 
 import pytest
+
+from support.host import PATIENCE
 
 boots = pytest.mark.parametrize("boot", ["boot2", "boot3", "boot4"])
 
@@ -52,7 +55,7 @@ def test_spring_boot_renders_its_own_errors(browser, boot):
 
 
 def test_spring_boot_validates_with_el_and_writes_through_its_pool(browser):
-    assert browser.post("/boot-jdbc/notes", {"text": "far too long"}) == "12 is over 10"
+    assert browser.post("/boot-jdbc/notes", {"text": "far too long"}) == "shorten far too long to under 11"
     assert browser.post("/boot-jdbc/notes", {"text": "second"}) == "added"
     assert json.loads(browser.get("/boot-jdbc/notes")) == ["first", "second"]
 
@@ -96,3 +99,20 @@ def test_the_h2_console_queries_a_pooled_data_source(browser):
     assert "<frameset" in browser.post(f"login.do?{session}", login | {"user": "", "password": ""})
     result = browser.post(f"query.do?{session}", {"sql": "select database(), 6 * 7"})
     assert "<td>NOTES</td><td>42</td>" in result
+
+
+def test_tyrus_serves_a_websocket(host):
+    with socket.create_connection(("127.0.0.1", host.port), PATIENCE) as connection:
+        connection.sendall(
+            b"GET /tyrus/echo/lobby HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\n"
+            b"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+            b"Sec-WebSocket-Key: MDEyMzQ1Njc4OWFiY2RlZg==\r\n\r\n"
+        )
+        with connection.makefile("rb") as replies:
+            assert replies.readline().startswith(b"HTTP/1.1 101")
+            while replies.readline().strip():
+                pass
+            for word in (b"one", b"two"):
+                # A whole text frame, masked with zeros.
+                connection.sendall(b"\x81\x83\0\0\0\0" + word)
+                assert replies.read(12) == b"\x81\x0alobby: " + word

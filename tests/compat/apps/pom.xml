@@ -8,7 +8,6 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <failOnMissingWebXml>false</failOnMissingWebXml>
   </properties>
   <build>
     <directory>${compat.output}/maven/${project.artifactId}</directory>
@@ -30,6 +29,7 @@
         <plugin>
           <artifactId>maven-war-plugin</artifactId>
           <version>3.4.0</version>
+          <configuration><failOnMissingWebXml>false</failOnMissingWebXml></configuration>
         </plugin>
       </plugins>
     </pluginManagement>
