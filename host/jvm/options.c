@@ -14,9 +14,9 @@ static const char *const hosting_defaults[] = {
 
 /* The java command takes these with a space, the JVM itself only with "=". */
 static const char *const valued_options[] = {
-    "--add-opens",    "--add-exports",   "--add-reads",   "--add-modules",
-    "--patch-module", "--limit-modules", "--module-path", "--enable-native-access",
-    NULL};
+    "--add-opens",   "--add-exports",          "--add-reads",
+    "--add-modules", "--patch-module",         "--limit-modules",
+    "--module-path", "--enable-native-access", NULL};
 
 /* Lets people write what they would after `java`. */
 static void add_user_option(GPtrArray *options, const char *text) {

@@ -55,7 +55,10 @@ def test_spring_boot_renders_its_own_errors(browser, boot):
 
 
 def test_spring_boot_validates_with_el_and_writes_through_its_pool(browser):
-    assert browser.post("/boot-jdbc/notes", {"text": "far too long"}) == "shorten far too long to under 11"
+    assert (
+        browser.post("/boot-jdbc/notes", {"text": "far too long"})
+        == "shorten far too long to under 11"
+    )
     assert browser.post("/boot-jdbc/notes", {"text": "second"}) == "added"
     assert json.loads(browser.get("/boot-jdbc/notes")) == ["first", "second"]
 

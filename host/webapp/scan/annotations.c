@@ -159,12 +159,24 @@ static int by_name(const void *a, const void *b) {
                   (*(struct scanned_class *const *)b)->name);
 }
 
+/* The host has the WebSocket API but no server for it, so an endpoint would fail in silence. */
+static void warn_of_unserved_endpoint(struct scan *scan, const struct scanned_class *type) {
+    NAMES_EACH (annotation, type->annotations)
+        if (g_str_has_suffix(annotation, "/websocket/server/ServerEndpoint") &&
+            !scan_find(scan, "org/glassfish/tyrus/servlet/TyrusServletContainerInitializer"))
+            log_warning(scan->app->spec.name,
+                        "the WebSocket endpoint %s is not served: add tyrus-container-servlet and "
+                        "its dependencies to WEB-INF/lib or the host's lib folder",
+                        classfile_show_class(scan->arena, str_from(type->name)));
+}
+
 bool annotations_merge(struct scan *scan, size_t source_index, struct merge *merge,
                        struct error *err) {
     GPtrArray *classes = scan_classes(scan, source_index);
     g_autoptr(GPtrArray) annotated = g_ptr_array_new();
     for (size_t i = 0; i < classes->len; i++) {
         struct scanned_class *type = classes->pdata[i];
+        warn_of_unserved_endpoint(scan, type);
         unsigned namespaces = annotations_namespaces(type);
         if (namespaces & 1u << scan->app->namespace)
             g_ptr_array_add(annotated, type);

@@ -55,7 +55,8 @@ public final class WebAppClassLoader extends URLClassLoader {
     /** The app's java.util.logging loggers, once it has any: see AppLogManager. */
     volatile AutoCloseable loggers;
 
-    private WebAppClassLoader(long peer, String label, boolean isApp, ClassLoader parent, int sources) {
+    private WebAppClassLoader(
+            long peer, String label, boolean isApp, ClassLoader parent, int sources) {
         super(new URL[0], parent);
         this.peer = peer;
         this.label = label;
@@ -126,13 +127,17 @@ public final class WebAppClassLoader extends URLClassLoader {
         if (found == null && getParent() instanceof WebAppClassLoader parent) {
             found = parent.findUnindexed(name);
             // The parent also lists classes that it only asked for, which may be hidden from here.
-            return found == null || isHostClass(name) && found.getClassLoader() != parent ? null : found;
+            return found == null || isHostClass(name) && found.getClassLoader() != parent
+                    ? null
+                    : found;
         }
         return found == null && AGENTS && !isHostClass(name) ? findAgentClass(name) : found;
     }
 
     private static boolean isHostClass(String name) {
-        return name.startsWith("hostel.") || name.startsWith("jakarta.") || name.startsWith("javax.");
+        return name.startsWith("hostel.")
+                || name.startsWith("jakarta.")
+                || name.startsWith("javax.");
     }
 
     private static Class<?> findAgentClass(String name) {
@@ -229,11 +234,24 @@ public final class WebAppClassLoader extends URLClassLoader {
         synchronized (packageOrigins) {
             Package known = getDefinedPackage(name);
             if (known == null) {
-                definePackage(name, headers[0], headers[1], headers[2], headers[3], headers[4], headers[5], sealBase);
+                definePackage(
+                        name,
+                        headers[0],
+                        headers[1],
+                        headers[2],
+                        headers[3],
+                        headers[4],
+                        headers[5],
+                        sealBase);
             } else if (known.isSealed() ? !known.isSealed(location) : sealBase != null) {
                 throw new SecurityException(
-                        "sealing violation: package " + name + " is sealed, but " + className
-                                + " comes from " + location + " and others from elsewhere");
+                        "sealing violation: package "
+                                + name
+                                + " is sealed, but "
+                                + className
+                                + " comes from "
+                                + location
+                                + " and others from elsewhere");
             }
             packageOrigins.put(name, domain);
         }
@@ -252,7 +270,8 @@ public final class WebAppClassLoader extends URLClassLoader {
 
     /** A loader of the same classes with no transformers, in which a weaver can look them over. */
     public ClassLoader getThrowawayClassLoader() {
-        WebAppClassLoader copy = new WebAppClassLoader(peer, label, isApp, getParent(), domains.length);
+        WebAppClassLoader copy =
+                new WebAppClassLoader(peer, label, isApp, getParent(), domains.length);
         copy.original = original;
         return copy;
     }
@@ -318,7 +337,9 @@ public final class WebAppClassLoader extends URLClassLoader {
                 return hasAddedUrls ? super.getResourceAsStream(name) : null;
             }
             // As in Tomcat, so that the JSP compiler sees the classes as they will run.
-            if (!transformers.isEmpty() && name.endsWith(".class") && Lookup.position(peer, entry) >= 0) {
+            if (!transformers.isEmpty()
+                    && name.endsWith(".class")
+                    && Lookup.position(peer, entry) >= 0) {
                 String internalName = name.substring(0, name.length() - ".class".length());
                 return new ByteArrayInputStream(transform(internalName, null, Lookup.read(entry)));
             }
@@ -326,7 +347,9 @@ public final class WebAppClassLoader extends URLClassLoader {
             if (content instanceof byte[] bytes) {
                 return new ByteArrayInputStream(bytes);
             }
-            return content instanceof String path ? new FileInputStream(path) : urlOf(entry, name).openStream();
+            return content instanceof String path
+                    ? new FileInputStream(path)
+                    : urlOf(entry, name).openStream();
         } catch (IOException | IllegalClassFormatException failure) {
             Log.write(Log.WARNING, isApp ? label : null, "cannot read " + name + ": " + failure);
             return null;
@@ -337,7 +360,8 @@ public final class WebAppClassLoader extends URLClassLoader {
 
     private String checked(String resource) {
         if (stopped) {
-            throw new IllegalStateException("cannot look for " + resource + ": " + label + " has been stopped");
+            throw new IllegalStateException(
+                    "cannot look for " + resource + ": " + label + " has been stopped");
         }
         return Objects.requireNonNull(resource);
     }

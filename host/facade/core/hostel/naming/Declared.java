@@ -118,10 +118,15 @@ final class Declared {
             }
         }
         ClassLoader hidden = Model.library(Model.POOL);
-        Method fill = hidden.loadClass("com.zaxxer.hikari.util.PropertyElf").getMethod("setTargetFromProperties", Object.class, Properties.class);
+        Method fill =
+                hidden.loadClass("com.zaxxer.hikari.util.PropertyElf")
+                        .getMethod("setTargetFromProperties", Object.class, Properties.class);
         String url = (String) settings.remove("jdbcUrl");
         String className = (String) settings.remove("driverClassName");
-        Object source = className == null ? driverFor(url) : model.loader.loadClass(className).getConstructor().newInstance();
+        Object source =
+                className == null
+                        ? driverFor(url)
+                        : model.loader.loadClass(className).getConstructor().newInstance();
         if (source instanceof Driver driver) {
             if (url == null || !driver.acceptsURL(url)) {
                 throw new SQLException("its url is missing, or is not one for " + className);
@@ -135,7 +140,10 @@ final class Declared {
             fill.invoke(null, source, ofDriver);
         }
         // Made empty and then filled, a pool connects at first use, and again after a failure.
-        Object pool = hidden.loadClass("com.zaxxer.hikari.HikariDataSource").getConstructor().newInstance();
+        Object pool =
+                hidden.loadClass("com.zaxxer.hikari.HikariDataSource")
+                        .getConstructor()
+                        .newInstance();
         fill.invoke(null, pool, settings);
         pool.getClass().getMethod("setDataSource", DataSource.class).invoke(pool, source);
         return pool;

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.Properties;
 import java.util.logging.Logger;
+
 import javax.sql.DataSource;
 
 /** Connects through an app's driver, which the pool could not find from its own loader. */

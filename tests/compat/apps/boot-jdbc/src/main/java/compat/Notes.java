@@ -24,7 +24,8 @@ import java.util.List;
 public class Notes extends SpringBootServletInitializer {
     /** The message is an EL expression, so validation needs an ExpressionFactory. */
     public record Note(
-            @Size(max = 10, message = "shorten ${validatedValue} to under ${max + 1}") String text) {}
+            @Size(max = 10, message = "shorten ${validatedValue} to under ${max + 1}")
+                    String text) {}
 
     public static void main(String[] arguments) {
         SpringApplication.run(Notes.class, arguments);
