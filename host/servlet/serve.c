@@ -45,7 +45,10 @@ static const struct entry_point *entry_point(JNIEnv *env, const struct context *
 
 static void answer_in_c(struct call *call, int outcome) {
     if (outcome > 0)
-        exchange_send_error(call->exchange, outcome, NULL);
+        exchange_send_error(call->exchange, outcome,
+                            call->visit.unavailable
+                                ? "The session store is down or full. Try again shortly."
+                                : NULL);
     session_visit_end(&call->visit);
 }
 

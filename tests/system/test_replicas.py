@@ -59,6 +59,7 @@ class Daemon:
 def redis(tmp_path):
     (port,) = free_ports(1)
     options = ["--bind", LOOPBACK, "--port", str(port), "--requirepass", "p@ss", "--save", ""]
+    options += ["--appendfsync", "no"]
     with Daemon(port, tmp_path, ["redis-server", *options, "--appendonly", "yes"]) as server:
         yield server
 
@@ -139,7 +140,8 @@ def test_only_sessions_fail_while_the_store_is_down(hosts, redis, outage):
         assert visitor.request("/inside/who").status == 503
         assert visitor.text("/desk/version") == "1"
         assert visitor.text("/login.html") == "login form"
-    assert "session store" in ann.request("/desk/count").text
+    for path in ("/desk/count", "/inside/who"):
+        assert "session store is down" in ann.request(path).text
     assert Visitor(host.port, "local").text("/desk/count") == "1"
     assert "is down" in host.log()
     assert "p@ss" not in host.log()

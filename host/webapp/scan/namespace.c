@@ -23,9 +23,10 @@ static void vote(struct votes *votes, unsigned namespaces, const struct scanned_
                            source->kind == SOURCE_FOLDER ? "WEB-INF/classes" : source->name);
 }
 
-/* Votes for the API that a class inherits from. The witness is the class that does so directly,
+/* The API that a class inherits from. The witness is the class that does so directly,
  * which is in the jar to blame. */
-static void vote_for_class(struct scan *scan, struct votes *votes, const char *binary_name) {
+static unsigned inherited_api(struct scan *scan, const char *binary_name,
+                              const struct scanned_class **witness) {
     GPtrArray *lineage = scan_lineage(scan, internal_name(scan->arena, binary_name));
     for (size_t i = 0; i < lineage->len; i++) {
         const struct scanned_class *type = lineage->pdata[i];
@@ -36,10 +37,17 @@ static void vote_for_class(struct scan *scan, struct votes *votes, const char *b
             namespaces |= (unsigned)g_str_has_prefix(super, "javax/servlet/") << NAMESPACE_JAVAX;
         }
         if (namespaces) {
-            vote(votes, namespaces, type);
-            return;
+            *witness = type;
+            return namespaces;
         }
     }
+    return 0;
+}
+
+static void vote_for_class(struct scan *scan, struct votes *votes, const char *binary_name) {
+    const struct scanned_class *witness = NULL;
+    unsigned namespaces = inherited_api(scan, binary_name, &witness);
+    vote(votes, namespaces, witness);
 }
 
 static void vote_for_declared(struct scan *scan, struct votes *votes, const struct xml_node *root) {
@@ -56,9 +64,11 @@ static void vote_for_annotated(struct scan *scan, struct votes *votes, size_t so
     for (size_t i = 0; i < classes->len; i++) {
         const struct scanned_class *type = classes->pdata[i];
         unsigned namespaces = annotations_namespaces(type);
+        const struct scanned_class *witness = NULL;
         vote(votes, namespaces, type);
-        if (namespaces)
-            vote_for_class(scan, votes, type->name);
+        unsigned inherited = namespaces ? inherited_api(scan, type->name, &witness) : 0;
+        if (inherited && inherited != namespaces)
+            vote(votes, inherited, witness);
     }
 }
 

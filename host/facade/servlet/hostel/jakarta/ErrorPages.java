@@ -12,6 +12,9 @@ import java.io.IOException;
 
 /** Turns an exception or a sendError into the app's error page, or else the host's. */
 final class ErrorPages {
+    /** For a 503 that comes from C, which has no other cause. As in serve.c. */
+    static final String NO_SESSION = "The session store is down or full. Try again shortly.";
+
     private ErrorPages() {}
 
     static void sendUnavailable(ServletResponse response, UnavailableException e)
@@ -61,6 +64,8 @@ final class ErrorPages {
         String doing = request.getMethod() + " " + request.getRequestURI() + " failed";
         if (status < 500) {
             Log.write(Log.INFO, request.context.name, doing + " through the client: " + failure);
+        } else if (status == 503) {
+            Log.write(Log.WARNING, request.context.name, doing + ": " + failure);
         } else {
             request.context.log(doing, failure);
         }
@@ -69,7 +74,7 @@ final class ErrorPages {
             return null;
         }
         response.status = status;
-        response.errorMessage = null;
+        response.errorMessage = status == 503 ? NO_SESSION : null;
         return failure;
     }
 
