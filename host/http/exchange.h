@@ -59,6 +59,9 @@ const struct http_origin *exchange_origin(struct exchange *exchange);
 /* Freed, with its clean-ups, on any thread once the exchange is gone and its reply has left. */
 struct arena *exchange_arena(struct exchange *exchange);
 
+/* When its head had been read, by g_get_monotonic_time; so after the client sent it. */
+int64_t exchange_arrived(const struct exchange *exchange);
+
 const struct limit_settings *exchange_limits(const struct exchange *exchange);
 
 /* Names the authenticated user for the access log. */

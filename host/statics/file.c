@@ -24,6 +24,7 @@ struct kept_file {
     char *disk_path;    /* NULL if it came from a jar */
     struct stat status; /* when it was read */
     char *shadow_path;  /* where a file of the app's own would hide the jar's */
+    _Atomic int64_t checked_at;
 };
 
 struct static_cache {
@@ -66,7 +67,7 @@ static struct static_cache *cache_of(const struct webapp *app) {
     return app->static_cache;
 }
 
-static bool is_current(const struct kept_file *kept) {
+static bool matches_disk(const struct kept_file *kept) {
     struct stat now;
     if (!kept->disk_path)
         return !kept->shadow_path || stat(kept->shadow_path, &now) != 0;
@@ -75,6 +76,16 @@ static bool is_current(const struct kept_file *kept) {
            now.st_dev == then->st_dev && now.st_size == then->st_size &&
            now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
            now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+}
+
+static bool is_current(struct kept_file *kept, int64_t asked_at) {
+    if (asked_at && kept->checked_at > asked_at)
+        return true;
+    int64_t now = g_get_monotonic_time();
+    if (!matches_disk(kept))
+        return false;
+    kept->checked_at = now;
+    return true;
 }
 
 /* A file's times move in ticks, so a second change within the same tick would go unseen. */
@@ -88,13 +99,13 @@ static size_t cost_of(const struct kept_file *kept) {
     return ENTRY_COST + (kept->file.content ? (size_t)kept->file.size : DESCRIPTOR_COST);
 }
 
-static struct kept_file *recall(struct static_cache *cache, struct str path) {
+static struct kept_file *recall(struct static_cache *cache, struct str path, int64_t asked_at) {
     g_rw_lock_reader_lock(&cache->lock);
     struct kept_file *kept = g_hash_table_lookup(cache->files, &path);
     if (kept)
         kept = g_atomic_rc_box_acquire(kept);
     g_rw_lock_reader_unlock(&cache->lock);
-    if (kept && !is_current(kept))
+    if (kept && !is_current(kept, asked_at))
         g_clear_pointer(&kept, release_file);
     return kept;
 }
@@ -183,8 +194,8 @@ static enum static_lookup load(const struct webapp *app, struct arena *arena, st
 }
 
 enum static_lookup static_file_open(const struct webapp *app, struct arena *arena, struct str path,
-                                    const struct static_file **file) {
-    struct kept_file *kept = recall(cache_of(app), path);
+                                    int64_t asked_at, const struct static_file **file) {
+    struct kept_file *kept = recall(cache_of(app), path, asked_at);
     if (!kept)
         return load(app, arena, path, file);
     arena_own(arena, kept, release_file);

@@ -18,6 +18,7 @@ struct static_file {
 
 enum static_lookup { STATIC_FOUND, STATIC_FOLDER, STATIC_MISSING, STATIC_UNREADABLE };
 
-/* The file lasts as long as the arena. */
+/* The file lasts as long as the arena. It is as the disk had it at some moment after `asked_at`
+ * (monotonic; 0 for now), so requests that arrive together share one look at the disk. */
 enum static_lookup static_file_open(const struct webapp *app, struct arena *arena, struct str path,
-                                    const struct static_file **file);
+                                    int64_t asked_at, const struct static_file **file);

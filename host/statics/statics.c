@@ -170,8 +170,8 @@ void static_decide(const struct webapp *app, struct arena *arena,
     if (answer_other_method(request, reply))
         return;
     const struct static_file *file = NULL;
-    enum static_lookup found =
-        static_file_open(app, arena, request->path.len ? request->path : STR("/"), &file);
+    enum static_lookup found = static_file_open(
+        app, arena, request->path.len ? request->path : STR("/"), request->asked_at, &file);
     /* A wrapper can pass any path, so these go by the file that it led to. */
     if (found == STATIC_FOUND &&
         (is_jsp_source(file->path, request->dispatch) ||
@@ -242,7 +242,10 @@ static void redirect_to_folder(struct exchange *exchange) {
 
 int static_serve(const struct webapp *app, struct exchange *exchange, struct str path) {
     const struct http_request *asked = exchange_request(exchange);
-    struct static_request request = {DISPATCH_REQUEST, asked->method, path, {{0}}, false};
+    struct static_request request = {.dispatch = DISPATCH_REQUEST,
+                                     .method = asked->method,
+                                     .path = path,
+                                     .asked_at = exchange_arrived(exchange)};
     for (size_t i = 0; i < asked->headers.count; i++) {
         const struct http_field *header = &asked->headers.items[i];
         char initial = g_ascii_tolower(*header->name.data);

@@ -29,6 +29,7 @@ struct static_request {
     struct str path;                          /* servlet path and path info */
     struct str conditions[STATIC_CONDITIONS]; /* data is NULL where absent */
     bool no_ranges;                           /* the reply goes through a Writer */
+    int64_t asked_at; /* leave it 0 if app code may have written the file since the request came */
 };
 
 struct static_reply {

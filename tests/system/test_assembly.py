@@ -1,11 +1,14 @@
 """How an app is put together from its classes and jars: namespace, annotations, initializers."""
 
+import time
+
 import pytest
 
 from harness.archive import pack, under
 from harness.fixtures import api_jars
 from harness.javac import compile_sources
 from support.host import wait_until
+from support.load import Load
 
 SERVICES = "META-INF/services/%s.servlet.ServletContainerInitializer"
 
@@ -147,3 +150,15 @@ def test_a_plain_jar_is_an_app_with_only_its_resources_in_view(site):
     wait_until(lambda: site.request("/plain/javax").status == 200)
     assert site.text("/plain/") == "home"
     assert site.request("/plain/own.txt").status == 404
+
+
+def test_a_changed_file_is_served_at_once_even_under_load(site):
+    page = site.write({"webapps/folder/page.txt": "first"}).webapps / "folder" / "page.txt"
+    wait_until(lambda: site.request("/folder/page.txt").status == 200)
+    with Load(site.port, "/folder/page.txt", pause=0) as load:
+        for version in range(5):
+            time.sleep(0.1)  # long enough for it to be kept in memory
+            with page.open("r+") as file:
+                file.write(f"{version:05}")
+            assert site.text("/folder/page.txt") == f"{version:05}"
+    assert not load.failures

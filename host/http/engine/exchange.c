@@ -152,6 +152,10 @@ struct arena *exchange_arena(struct exchange *exchange) {
     return exchange->arena;
 }
 
+int64_t exchange_arrived(const struct exchange *exchange) {
+    return exchange->arrived;
+}
+
 const struct limit_settings *exchange_limits(const struct exchange *exchange) {
     return &exchange->connection->loop->site->limits;
 }

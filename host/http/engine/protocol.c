@@ -100,7 +100,7 @@ static enum MHD_Result on_head(struct exchange *exchange, struct request_line li
     struct loop *loop = connection->loop;
     const struct http_request *request = &exchange->request;
     exchange->wire.head_read = true;
-    exchange->arrived = loop->now;
+    exchange->arrived = clock_now();
     if (connection->tls && exchange->number == 1)
         tls_session_describe(connection->tls, &connection->tls_cipher, &connection->tls_key_bits);
     struct http_failure failure = head_read(exchange, line);

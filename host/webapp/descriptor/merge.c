@@ -133,9 +133,20 @@ const char *merge_path(struct merge *merge, const char *path) {
                                 : arena_strdup(merge->app->arena, path);
 }
 
+/* Text copied from a web page brings no-break spaces, with which a pattern would match nothing. */
+static const char *without_wide_spaces(struct arena *arena, const char *text) {
+    const char *end = text + strlen(text);
+    while (text < end && g_unichar_isspace(g_utf8_get_char_validated(text, -1)))
+        text = g_utf8_next_char(text);
+    for (const char *last; (last = g_utf8_find_prev_char(text, end)) &&
+                           g_unichar_isspace(g_utf8_get_char_validated(last, -1));)
+        end = last;
+    return arena_cstr(arena, (struct str){text, (size_t)(end - text)});
+}
+
 const char *merge_pattern(struct merge *merge, const struct xml_node *node) {
     struct str decoded;
-    const char *pattern = node->text;
+    const char *pattern = without_wide_spaces(merge->scratch, node->text);
     if (strchr(pattern, '%') && uri_decode(merge->scratch, str_from(pattern), &decoded) &&
         g_utf8_validate_len(decoded.data, decoded.len, NULL))
         pattern = decoded.data;

@@ -85,3 +85,8 @@ Test(passwords, match_only_their_own_user_before_and_after_being_remembered) {
         cr_assert_eq(users_check(&config, STR("ann"), STR("sésame")), &users[0]);
     }
 }
+
+Test(constraints, hold_when_a_pattern_is_padded_with_no_break_spaces) {
+    struct webapp *app = app_open(WEB_APP(CONSTRAINT("\u00a0/a/*\u00a0 ", "", NOBODY)));
+    cr_assert_str_eq(meets(app, "GET", "/a/x", "a"), "denied");
+}
