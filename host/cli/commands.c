@@ -31,7 +31,7 @@ static const struct command commands[] = {
      "  hostel inspect Hello.class\n"
      "  hostel inspect --classpath app.jar com.example.Main\n",
      false},
-    {"run", NULL, "MAIN [ARG...]", "Run a main class, and trace the life of its classes",
+    {"run", command_run, "MAIN [ARG...]", "Run a main class, and trace the life of its classes",
      "  hostel run --trace --classpath classes Hello\n"
      "  hostel run --step Hello.main --classpath classes Hello\n",
      true},
