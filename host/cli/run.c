@@ -27,7 +27,8 @@ static char *expand_wildcards(const char *class_path) {
         g_autoptr(GPtrArray) names = folder_list(*folder ? folder : ".", &ignored);
         size_t before = paths->len;
         for (size_t i = 0; names && i < names->len; i++)
-            if (g_str_has_suffix(names->pdata[i], ".jar") || g_str_has_suffix(names->pdata[i], ".JAR"))
+            if (g_str_has_suffix(names->pdata[i], ".jar") ||
+                g_str_has_suffix(names->pdata[i], ".JAR"))
                 g_ptr_array_add(paths, g_strconcat(folder, names->pdata[i], NULL));
         if (paths->len == before)
             g_ptr_array_add(paths, g_strdup(*part)); /* an empty path would mean this folder */
@@ -71,14 +72,17 @@ static void call_main(JNIEnv *env, jclass launcher, jclass type, jobjectArray ar
 static void set_context_loader(JNIEnv *env) {
     jclass loaders = (*env)->FindClass(env, "java/lang/ClassLoader");
     jclass threads = (*env)->FindClass(env, "java/lang/Thread");
-    jobject loader = (*env)->CallStaticObjectMethod(
-        env, loaders,
-        jvm_static_method(env, loaders, false, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"));
+    jobject loader = (*env)->CallStaticObjectMethod(env, loaders,
+                                                    jvm_static_method(env, loaders, false,
+                                                                      "getSystemClassLoader",
+                                                                      "()Ljava/lang/ClassLoader;"));
     jobject thread = (*env)->CallStaticObjectMethod(
-        env, threads, jvm_static_method(env, threads, false, "currentThread", "()Ljava/lang/Thread;"));
+        env, threads,
+        jvm_static_method(env, threads, false, "currentThread", "()Ljava/lang/Thread;"));
     (*env)->CallVoidMethod(
         env, thread,
-        jvm_method(env, threads, false, "setContextClassLoader", "(Ljava/lang/ClassLoader;)V"), loader);
+        jvm_method(env, threads, false, "setContextClassLoader", "(Ljava/lang/ClassLoader;)V"),
+        loader);
 }
 
 static void launch(JNIEnv *env, const struct program *program) {
@@ -155,5 +159,6 @@ int command_run(int argc, char **argv) {
     const struct trace_settings settings = {trace, step, argv[1], class_path, jdk_home};
     if (!jdk_home || ((trace || step) && !trace_prepare(&settings, &err)))
         return cli_fail(&err);
-    return run_program(&(struct program){argv + 1, argc - 1, EXIT_FAULT}, class_path, trace || step);
+    return run_program(&(struct program){argv + 1, argc - 1, EXIT_FAULT}, class_path,
+                       trace || step);
 }

@@ -142,11 +142,11 @@ static void JNICALL on_class_file(jvmtiEnv *tool, JNIEnv *env, jclass redefined,
         return;
     }
     struct traced_class *class = ARENA_NEW(arena, struct traced_class);
-    *class = (struct traced_class){
-        .arena = arena,
-        .file = file,
-        .name = classfile_show_class(arena, file->name),
-        .has_own_initializer = classfile_method(file, STR("<clinit>"), STR("()V")) != NULL};
+    *class = (struct traced_class){.arena = arena,
+                                   .file = file,
+                                   .name = classfile_show_class(arena, file->name),
+                                   .has_own_initializer =
+                                       classfile_method(file, STR("<clinit>"), STR("()V")) != NULL};
     being_defined = g_slist_prepend(being_defined, class);
     if (agent_settings.lifecycle && !class->has_own_initializer) {
         struct bytes extended = initializer_add(file);
@@ -173,7 +173,8 @@ static void JNICALL on_load(jvmtiEnv *tool, JNIEnv *env, jthread thread, jclass 
     (void)thread;
     jobject loader = NULL;
     (*tool)->GetClassLoader(tool, type, &loader);
-    struct traced_class *class = being_defined && loader && !agent_class(type) ? take_defined(type) : NULL;
+    struct traced_class *class =
+        being_defined && loader && !agent_class(type) ? take_defined(type) : NULL;
     if (!class)
         return;
     (*tool)->SetTag(tool, type, jvm_handle(class));

@@ -38,7 +38,8 @@ void agent_flush_unloads(void);
 void agent_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* initializer.c: JVMTI has no event for initialisation, so a breakpoint in <clinit> stands in. */
-/* The class with an empty <clinit> added, from JVMTI's allocator; its data is NULL if it is full. */
+/* The class with an empty <clinit> added, from JVMTI's allocator; its data is NULL if it is full.
+ */
 struct bytes initializer_add(const struct classfile *file);
 void initializer_watch(JNIEnv *env, jclass type, jmethodID initializer);
 /* Whether this was the watched start of an initialiser; it is then watched no more. */

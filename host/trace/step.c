@@ -17,7 +17,8 @@ bool step_prepare(struct error *err) {
     const char *dot = strrchr(agent_settings.step, '.');
     class_name = g_strdelimit(g_strndup(agent_settings.step, dot - agent_settings.step), "/", '.');
     method_name = dot + 1;
-    class_path = loader_new_class_path(agent_settings.class_path, NULL, agent_settings.jdk_home, err);
+    class_path =
+        loader_new_class_path(agent_settings.class_path, NULL, agent_settings.jdk_home, err);
     table = class_path ? class_table_new(jdk_release(class_path->jdk)) : NULL;
     return table;
 }
@@ -66,7 +67,8 @@ static const char *show_object(JNIEnv *env, struct arena *arena, jobject value) 
     if (g_str_equal(type, "java.lang.String")) {
         const char *text = jvm_text(env, arena, value).data;
         bool cut = g_utf8_strlen(text, -1) > SHOWN_CHARACTERS;
-        size_t length = cut ? (size_t)(g_utf8_offset_to_pointer(text, SHOWN_CHARACTERS) - text) : strlen(text);
+        size_t length =
+            cut ? (size_t)(g_utf8_offset_to_pointer(text, SHOWN_CHARACTERS) - text) : strlen(text);
         return arena_printf(arena, "\"%.*s%s\"", (int)length, text, cut ? "..." : "");
     }
     const char *bracket = strchr(type, '[');
@@ -89,16 +91,24 @@ static const char *show_local(JNIEnv *env, struct arena *arena, jthread thread, 
     jvmtiEnv *tool = agent_tool;
     jvalue v;
     if (g_str_equal(type, "int"))
-        return (*tool)->GetLocalInt(tool, thread, 0, slot, &v.i) ? NULL : show_int(arena, v.i, descriptor);
+        return (*tool)->GetLocalInt(tool, thread, 0, slot, &v.i) ? NULL
+                                                                 : show_int(arena, v.i, descriptor);
     if (g_str_equal(type, "long"))
-        return (*tool)->GetLocalLong(tool, thread, 0, slot, &v.j) ? NULL : arena_printf(arena, "%jd", (intmax_t)v.j);
+        return (*tool)->GetLocalLong(tool, thread, 0, slot, &v.j)
+                   ? NULL
+                   : arena_printf(arena, "%jd", (intmax_t)v.j);
     if (g_str_equal(type, "float"))
-        return (*tool)->GetLocalFloat(tool, thread, 0, slot, &v.f) ? NULL : arena_printf(arena, "%.7g", v.f);
+        return (*tool)->GetLocalFloat(tool, thread, 0, slot, &v.f)
+                   ? NULL
+                   : arena_printf(arena, "%.7g", v.f);
     if (g_str_equal(type, "double"))
-        return (*tool)->GetLocalDouble(tool, thread, 0, slot, &v.d) ? NULL : arena_printf(arena, "%.15g", v.d);
+        return (*tool)->GetLocalDouble(tool, thread, 0, slot, &v.d)
+                   ? NULL
+                   : arena_printf(arena, "%.15g", v.d);
     if (strchr(type, ' '))
         return type; /* not yet initialised, or a return address */
-    return (*tool)->GetLocalObject(tool, thread, 0, slot, &v.l) ? NULL : show_object(env, arena, v.l);
+    return (*tool)->GetLocalObject(tool, thread, 0, slot, &v.l) ? NULL
+                                                                : show_object(env, arena, v.l);
 }
 
 static void append_frame(GString *line, JNIEnv *env, jthread thread, const struct classfile *file,
@@ -114,8 +124,9 @@ static void append_frame(GString *line, JNIEnv *env, jthread thread, const struc
             g_str_equal(type, "-") ? NULL : show_local(env, arena, thread, slot, type, descriptor);
         if (!value)
             continue;
-        g_string_append_printf(line, "%s%s=%s", separator,
-                               name.data ? classfile_decode(arena, name) : arena_printf(arena, "%d", slot), value);
+        g_string_append_printf(
+            line, "%s%s=%s", separator,
+            name.data ? classfile_decode(arena, name) : arena_printf(arena, "%d", slot), value);
         separator = ", ";
     }
     g_string_append(line, "]  stack [");
@@ -126,14 +137,17 @@ static void append_frame(GString *line, JNIEnv *env, jthread thread, const struc
 }
 
 static int compare_offset(const void *offset, const void *instruction) {
-    return (int)(*(const jlocation *)offset - ((const struct listed_instruction *)instruction)->offset);
+    return (int)(*(const jlocation *)offset -
+                 ((const struct listed_instruction *)instruction)->offset);
 }
 
 void step_show(JNIEnv *env, jthread thread, const struct traced_class *class, jmethodID method,
                jlocation offset) {
     const struct listed_method *listed = g_hash_table_lookup(class->stepped, method);
     const struct listed_instruction *in =
-        listed ? bsearch(&offset, listed->instructions, listed->instruction_count, sizeof *in, compare_offset) : NULL;
+        listed ? bsearch(&offset, listed->instructions, listed->instruction_count, sizeof *in,
+                         compare_offset)
+               : NULL;
     if (!in)
         return;
     g_autofree char *text = g_strjoin(" ", in->mnemonic, in->operands, NULL);

@@ -50,8 +50,9 @@ static struct cause of_instruction(struct arena *arena, const struct traced_clas
     } else if (in.opcode == OP_GETSTATIC || in.opcode == OP_PUTSTATIC ||
                in.opcode == OP_INVOKESTATIC) {
         struct member_ref ref = classfile_member_ref(caller->file, in.index);
-        cause.kind = arena_printf(arena, "static %s %s", in.opcode == OP_INVOKESTATIC ? "call" : "field",
-                                  classfile_decode(arena, ref.name));
+        cause.kind =
+            arena_printf(arena, "static %s %s", in.opcode == OP_INVOKESTATIC ? "call" : "field",
+                         classfile_decode(arena, ref.name));
         cause.wanted = declarer(starting, ref);
     } else {
         cause.kind = "method handle";
@@ -100,7 +101,8 @@ static struct cause through_jdk(JNIEnv *env, struct arena *arena, jthread thread
         const char *name = agent_class_name(arena, type);
         if (g_str_has_prefix(name, "java.lang.invoke.") || strstr(name, "$$Lambda"))
             cause.kind = "method handle";
-        else if (g_str_has_prefix(name, "java.lang.reflect.") || g_str_equal(name, "java.lang.Class"))
+        else if (g_str_has_prefix(name, "java.lang.reflect.") ||
+                 g_str_equal(name, "java.lang.Class"))
             cause.kind = "reflection";
         if (!cause.wanted.data && depth <= FRAMES_NEAR_CAUSE && !strstr(name, "$$Lambda"))
             cause.wanted = wanted_by_jdk(env, arena, thread, depth);
