@@ -47,13 +47,14 @@ static bool append_types(struct verifier *v, struct reader *in, size_t more, vty
     *slots = grown;
     while (more--) {
         vtype type = TYPE_TOP;
-        if (!read_type(v, in, &type))
+        /* HotSpot reads the whole list even after a fault, and so may come to a final one. */
+        if (!read_type(v, in, &type) && v->fault_is_final)
             return false;
         grown[(*count)++] = type;
         if (type_is_wide(type))
             grown[(*count)++] = type_half(type);
     }
-    return true;
+    return !v->fault;
 }
 
 static bool within(struct verifier *v, size_t slots, unsigned limit, const char *name) {

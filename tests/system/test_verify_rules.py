@@ -97,6 +97,12 @@ CASES = [
     (Builder(version=50).method(BRANCH), "ok", ""),
     (Builder(version=50).method(BRANCH, frames=u2(1) + b"\2"), "ok", ""),
     (Builder(version=50).method(BRANCH, frames=u2(1)), "ClassFormatError", "is truncated"),
+    (Builder(version=50).method(BRANCH, frames=u2(1) + b"\xfd\0\4\x08\0\0\1"), "ok", ""),
+    (
+        Builder(version=50).method(BRANCH, frames=u2(1) + b"\xfd\0\4\x08\0\0\x09"),
+        "ClassFormatError",
+        "an unknown kind of type",
+    ),
     (Builder(version=50).method(SUBROUTINE), "ok", ""),
     (Builder(version=51).method(SUBROUTINE), "VerifyError", "from class-file version 51"),
     # Where the two verifiers differ.
