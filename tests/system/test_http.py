@@ -165,7 +165,8 @@ def test_the_json_access_log_has_the_proxied_client_and_refusals(host, war):
     host.request("/wire/do/origin", headers=PROXIED)
     host.request("/a%2Fb")
     host.stop()
-    lines = map(json.loads, (host.base / "access.log").read_text().splitlines())
+    lines = list(map(json.loads, (host.base / "access.log").read_text().splitlines()))
+    assert all(line["microseconds"] >= 0 for line in lines)
     assert sorted((line["status"], line["address"], line["scheme"]) for line in lines) == [
         (200, "192.0.2.7", "https"),
         (400, LOOPBACK, "http"),

@@ -122,11 +122,12 @@ void access_log_close(struct access_log *log) {
     g_free(log);
 }
 
-void access_log_add(struct access_log *log, const struct exchange *exchange, int64_t now) {
+void access_log_add(struct access_log *log, const struct exchange *exchange) {
+    int64_t duration = clock_now() - exchange->arrived;
     const struct http_request *request = &exchange->as_sent;
     struct access_line line = {
-        .time = g_get_real_time() - (now - exchange->arrived),
-        .duration = now - exchange->arrived,
+        .time = g_get_real_time() - duration,
+        .duration = duration,
         .address = str_from(exchange->origin->remote_address),
         .scheme = str_from(exchange->origin->scheme),
         .host = str_from(exchange->origin->server_name),

@@ -14,4 +14,4 @@ void access_log_close(struct access_log *log);
 void access_log_reopen(struct access_log *log);
 
 /* On the loop's thread, with the exchange's lock, once its reply has left or failed. */
-void access_log_add(struct access_log *log, const struct exchange *exchange, int64_t now);
+void access_log_add(struct access_log *log, const struct exchange *exchange);

@@ -28,7 +28,7 @@ static void detach(struct connection *connection, struct http_failure failure) {
     if (!exchange->failure.status)
         exchange->failure = failure;
     if (loop->site->access_log && exchange->wire.head_read)
-        access_log_add(loop->site->access_log, exchange, loop->now);
+        access_log_add(loop->site->access_log, exchange);
     exchange_publish(exchange);
     connection->linger |= !exchange->wire.body_read && failure.status != CLIENT_STALLED.status;
     connection->idle_since = loop->now;
