@@ -32,12 +32,12 @@ static struct peer *peer_new(JNIEnv *env, struct loader *loader, const char *app
     jstring name = (*env)->ExceptionCheck(env) ? NULL : jvm_cstring(env, app ? app : loader->name);
     jobject object = NULL;
     if (name) {
-        jmethodID constructor = jvm_method(env, peer_class, false, "<init>",
-                                           "(JLjava/lang/String;ZLjava/lang/ClassLoader;I)V");
-        object = (*env)->NewObject(env, peer_class, constructor, jvm_handle(peer), name,
+        jmethodID create = jvm_static_method(env, peer_class, false, "create",
+            "(JLjava/lang/String;ZLjava/lang/ClassLoader;I)Ljava/lang/ClassLoader;");
+        object = (*env)->CallStaticObjectMethod(env, peer_class, create, jvm_handle(peer), name,
                                    app != NULL, parent, (jint)loader->source_count);
     }
-    if (object) {
+    if (!(*env)->ExceptionCheck(env) && object) {
         peer->strong = (*env)->NewGlobalRef(env, object);
         peer->weak = (*env)->NewWeakGlobalRef(env, object);
         g_queue_push_tail(&peers, peer);

@@ -11,8 +11,10 @@ import java.lang.ref.Reference;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.security.AccessController;
 import java.security.CodeSigner;
 import java.security.CodeSource;
+import java.security.PrivilegedAction;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,6 +64,20 @@ public final class WebAppClassLoader extends URLClassLoader {
         this.label = label;
         this.isApp = isApp;
         domains = new ProtectionDomain[sources];
+    }
+
+    /**
+     * Before JDK 24 a URLClassLoader keeps the domains of all code on its maker's stack. A shared
+     * loader is made at first need, and would thus pin the app that needed it.
+     */
+    @SuppressWarnings("removal")
+    private static ClassLoader create(long peer, String label, boolean isApp, ClassLoader parent, int sources) {
+        return AccessController.doPrivileged(new PrivilegedAction<ClassLoader>() {
+            @Override
+            public ClassLoader run() {
+                return new WebAppClassLoader(peer, label, isApp, parent, sources);
+            }
+        });
     }
 
     /** The loader of the app that this thread works for, going by its context loader, or null. */
