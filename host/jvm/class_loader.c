@@ -7,7 +7,8 @@ GQueue peers;
 jclass peer_class;
 
 static jobject builtin_loader(JNIEnv *env, const char *getter) {
-    jmethodID method = jvm_static_method(env, peer_class, false, getter, "()Ljava/lang/ClassLoader;");
+    jmethodID method =
+        jvm_static_method(env, peer_class, false, getter, "()Ljava/lang/ClassLoader;");
     jobject loader = (*env)->CallStaticObjectMethod(env, peer_class, method);
     return (*env)->ExceptionCheck(env) ? NULL : loader;
 }
@@ -32,10 +33,11 @@ static struct peer *peer_new(JNIEnv *env, struct loader *loader, const char *app
     jstring name = (*env)->ExceptionCheck(env) ? NULL : jvm_cstring(env, app ? app : loader->name);
     jobject object = NULL;
     if (name) {
-        jmethodID create = jvm_static_method(env, peer_class, false, "create",
+        jmethodID create = jvm_static_method(
+            env, peer_class, false, "create",
             "(JLjava/lang/String;ZLjava/lang/ClassLoader;I)Ljava/lang/ClassLoader;");
         object = (*env)->CallStaticObjectMethod(env, peer_class, create, jvm_handle(peer), name,
-                                   app != NULL, parent, (jint)loader->source_count);
+                                                app != NULL, parent, (jint)loader->source_count);
     }
     if (!(*env)->ExceptionCheck(env) && object) {
         peer->strong = (*env)->NewGlobalRef(env, object);

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness.archive import pack
+from harness.fixtures import system_jar
 from support.host import wait_until
 
 UP = ["initializer", "First up", "Second up", "filter up", "servlet up"]
@@ -80,3 +81,27 @@ def test_a_resting_servlet_answers_503_throughout(running, acceptance_fixtures):
         response = running.request("/managed/busy")
         assert response.status == 503
         assert response.header("Retry-After")
+
+
+def test_the_first_app_to_use_jasper_or_a_pool_is_not_pinned_by_them(
+    host, fixtures, acceptance_fixtures
+):
+    taglib = {"taglib.jar": acceptance_fixtures.jar("context/taglib")}
+    driver = {"h2.jar": system_jar("h2.jar")}
+    apps = {
+        "/pages/controller/show": acceptance_fixtures.app("servlet/pages"),
+        "/tagged/tags.jsp": acceptance_fixtures.app("context/tagged", libs=taglib),
+        "/pooled/query?source=small&sql=select+1": fixtures.app("context/pooled", libs=driver),
+    }
+    host.start()
+    for path, app in apps.items():
+        name = path.split("/")[1]
+        host.deploy(name, pack(app))
+        host.text(path)
+        host.undeploy(name)
+
+    def all_collected():
+        host.api("/api/leaks/collect", "POST", b"")
+        return host.api("/api/leaks")["collected"] == len(apps)
+
+    wait_until(all_collected, "the apps' loaders to be collected")

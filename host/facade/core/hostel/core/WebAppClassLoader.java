@@ -71,13 +71,15 @@ public final class WebAppClassLoader extends URLClassLoader {
      * loader is made at first need, and would thus pin the app that needed it.
      */
     @SuppressWarnings("removal")
-    private static ClassLoader create(long peer, String label, boolean isApp, ClassLoader parent, int sources) {
-        return AccessController.doPrivileged(new PrivilegedAction<ClassLoader>() {
-            @Override
-            public ClassLoader run() {
-                return new WebAppClassLoader(peer, label, isApp, parent, sources);
-            }
-        });
+    private static ClassLoader create(
+            long peer, String label, boolean isApp, ClassLoader parent, int sources) {
+        return AccessController.doPrivileged(
+                new PrivilegedAction<ClassLoader>() {
+                    @Override
+                    public ClassLoader run() {
+                        return new WebAppClassLoader(peer, label, isApp, parent, sources);
+                    }
+                });
     }
 
     /** The loader of the app that this thread works for, going by its context loader, or null. */

@@ -23,6 +23,8 @@ import org.xml.sax.SAXException;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URI;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 
 /** Jasper for one app. It is also the InstanceManager that makes the app's pages and tags. */
 public final class Engine implements Pages, InstanceManager {
@@ -48,10 +50,31 @@ public final class Engine implements Pages, InstanceManager {
     @Override
     public synchronized Servlet servlet(String jspFile) throws ServletException {
         if (pageLoader == null) {
+            prepareCompiler();
             readTaglibs();
             pageLoader = new PageLoader(model.loader);
         }
         return new PageServlet(pageLoader, jspFile);
+    }
+
+    /**
+     * The compiler keeps an exception in a static field. Made on this thread, its stack trace would
+     * pin the app for good.
+     */
+    private static void prepareCompiler() throws ServletException {
+        FutureTask<?> task =
+                new FutureTask<>(
+                        () ->
+                                Class.forName(
+                                        "org.eclipse.jdt.internal.compiler.lookup.ReferenceBinding"));
+        new Thread(task, "hostel-jasper").start();
+        try {
+            task.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException e) {
+            throw new ServletException("the JSP compiler cannot be loaded", e.getCause());
+        }
     }
 
     private void readTaglibs() throws ServletException {
