@@ -35,3 +35,14 @@ else
 $(BUILD)/java: | $(JAVA)/libraries
 	@mkdir -p $(@D) && ln -sfnr $(JAVA) $@
 endif
+
+# The facade's class-data archive only saves time, so the build goes on without it.
+# CLASS_CACHE=no skips it, as for a package that makes it on installation.
+ifneq ($(CLASS_CACHE),no)
+all: $(JAVA)/class-cache.made
+endif
+
+$(JAVA)/class-cache.made: $(JAVA)/hostel.jar | $(BUILD)/hostel $(BUILD)/java
+	@echo "  CACHE $(JAVA)/class-cache"
+	@JAVA_HOME=$(JDK) $(BUILD)/hostel cache-classes || echo "hostel will start a little slower."
+	@touch $@

@@ -37,6 +37,11 @@ static const struct command commands[] = {
      true},
     {"passwd", command_passwd, "", "Hash a password for the users in hostel.yaml",
      "  hostel passwd\n", false},
+    {"cache-classes", command_cache_classes, "",
+     "Prepare hostel's own classes for quick starts on this JDK",
+     "  sudo hostel cache-classes\n"
+     "  JAVA_HOME=/opt/jdk-25 hostel cache-classes\n",
+     false},
 };
 
 static const struct command *current;
@@ -46,7 +51,7 @@ static void print_overview(FILE *out) {
           "Usage: hostel COMMAND [OPTION...]\n\nCommands:\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-14s %s\n", commands[i].name, commands[i].summary);
     fputs("\nExamples:\n"
           "  hostel serve                 serve ./webapps on http://127.0.0.1:8080\n"
           "  hostel check shop.war        find link errors before deploying\n"

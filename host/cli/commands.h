@@ -14,6 +14,7 @@ int command_check(int argc, char **argv);
 int command_inspect(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_passwd(int argc, char **argv);
+int command_cache_classes(int argc, char **argv);
 
 /* Runs the command that the arguments name. */
 int cli_main(int argc, char **argv);
