@@ -140,8 +140,12 @@ static bool load_from_disk(struct kept_file *kept, const char *path, struct erro
     }
     const struct timespec *time = &kept->status.st_mtim;
     file->modified = time->tv_sec;
+    /* Reproducible builds give every file one time, so the content tells versions apart better. */
+    uint64_t version = file->content
+                           ? str_hash((struct str){(const char *)file->content, (size_t)file->size})
+                           : (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec;
     snprintf(file->etag, sizeof file->etag, "\"%" PRIx64 "-%" PRIx64 "\"", (uint64_t)file->size,
-             (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec);
+             version);
     return true;
 }
 

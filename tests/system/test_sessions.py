@@ -1,5 +1,6 @@
 """Sessions in memory: their cookie, their end, and their way across a redeploy."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
@@ -105,3 +106,31 @@ def test_no_count_is_lost_while_versions_change(site, fixtures, name):
             count += 1
             assert ann.text("/desk/count") == str(count)
         deploys.result()
+
+
+def test_a_session_that_the_new_version_cannot_read_starts_afresh(site, fixtures):
+    site.deploy("changed", club(fixtures))
+    ann = Visitor(site.port, "changed")
+    ann.text("/desk/count")
+    before = ann.session
+    site.deploy("changed", club(fixtures, version="incompatible"))
+    assert ann.text("/desk/count") == "1"
+    assert ann.session != before
+    assert "InvalidClassException" in site.log()
+
+
+def test_an_accessor_reaches_the_session_from_another_thread(site):
+    ann = Visitor(site.port)
+    assert [ann.text(f"/desk/{step}") for step in ("count", "access", "count")] == list("123")
+
+
+def test_requests_may_race_to_use_rename_and_end_one_session(site):
+    ann = Visitor(site.port)
+
+    def act(seed):
+        steps = random.Random(seed).choices(["root", "end", "rename", "hurry"], k=150)
+        return {ann.request(f"/desk/{step}").status for step in steps}
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set().union(*pool.map(act, range(6))) == {200}
+    assert Visitor(site.port).text("/desk/count") == "1"

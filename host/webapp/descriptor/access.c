@@ -33,7 +33,8 @@ static void read_collection(struct merge *merge, const struct xml_node *node,
         merge_fail(merge, node, "<http-method> and <http-method-omission> cannot be combined");
     const char *listed = rule->omits ? "http-method-omission" : "http-method";
     XML_EACH (method, node, listed)
-        g_ptr_array_add(rule->methods, arena_strdup(app->arena, method->text));
+        g_ptr_array_add(rule->methods,
+                        arena_own(app->arena, g_ascii_strup(method->text, -1), g_free));
     XML_EACH (pattern, node, "url-pattern")
         webapp_add_constraint(app, merge_pattern(merge, pattern), rule);
 }

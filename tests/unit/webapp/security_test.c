@@ -47,11 +47,12 @@ Test(constraints, go_by_the_best_pattern_alone) {
 }
 
 #define BY_METHOD                                                                                  \
-    CONSTRAINT("/a", ONLY("GET"), ROLE("a"))                                                       \
+    CONSTRAINT("/a", ONLY("get"), ROLE("a"))                                                       \
     CONSTRAINT("/b", "<http-method-omission>GET</http-method-omission>", ROLE("a"))
 
 Test(constraints, leave_uncovered_methods_open_unless_told_to_deny_them) {
     struct webapp *app = app_open(WEB_APP(BY_METHOD));
+    cr_assert_str_eq(meets(app, "GET", "/a", "b"), "forbidden");
     cr_assert_str_eq(meets(app, "PUT", "/a", "b"), "open");
     cr_assert_str_eq(meets(app, "GET", "/b", "b"), "open");
     cr_assert_str_eq(meets(app, "PUT", "/b", "b"), "forbidden");
