@@ -25,8 +25,11 @@ struct instance *instance_open(struct app *app, const struct version *version, c
                                .config = deployer->config,
                                .settings = app->settings};
     struct webapp *webapp = folder_make(temp, err) ? webapp_open(&spec, err) : NULL;
-    if (!webapp)
+    if (!webapp) {
+        g_autofree char *inside = g_strconcat(root, "/", NULL);
+        error_rename(err, inside, "");
         return NULL;
+    }
     struct instance *instance = g_atomic_rc_box_new0(struct instance);
     instance->app = app_ref(app);
     instance->version = *version;

@@ -185,7 +185,7 @@ static bool run_and_publish(struct app *app, struct version version, struct erro
 static bool detect_kind(const char *path, enum app_kind *kind, struct error *err) {
     struct archive *archive = archive_open(path, err);
     if (!archive)
-        return false;
+        return error_rename(err, path, "the upload");
     size_t count;
     const struct archive_entry *entries = archive_entries(archive, &count);
     bool has_web_inf = false;
@@ -206,7 +206,7 @@ struct request {
 };
 
 static bool upload(struct app *app, struct request request, struct error *err) {
-    enum app_kind kind;
+    enum app_kind kind = APP_WAR;
     struct version version;
     if (!detect_kind(request.archive, &kind, err) ||
         !prepare(app, request.archive, kind, true, &version, err))

@@ -19,5 +19,8 @@ bool error_set_kind(struct error *err, const char *kind, const char *format, ...
 bool error_set_errno(struct error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Puts `shown` in place of each `path`, for a file that the user knows by another name. */
+bool error_rename(struct error *err, const char *path, const char *shown);
+
 /* "<text>: <the message so far>". Keeps the kind. */
 bool error_prefix(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -43,6 +43,13 @@ bool error_set_errno(struct error *err, const char *format, ...) {
     return false;
 }
 
+bool error_rename(struct error *err, const char *path, const char *shown) {
+    g_autoptr(GString) message = g_string_new(err->message);
+    g_string_replace(message, path, shown, 0);
+    g_strlcpy(err->message, message->str, sizeof err->message);
+    return false;
+}
+
 bool error_prefix(struct error *err, const char *format, ...) {
     va_list args;
     va_start(args, format);

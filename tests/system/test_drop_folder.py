@@ -66,7 +66,7 @@ def test_a_copy_that_pauses_after_a_stored_jar_is_not_taken_for_whole(host, fixt
         ("escape", pack({"../../escaped.txt": b"x"}, directories=False), "escaped.txt"),
         ("bomb", pack({"zeros": bytes(5 << 20)}), "limit"),
         ("crowd", pack({f"{n}.txt": b"" for n in range(300)}), "limit"),
-        ("xml", pack({"WEB-INF/web.xml": b"<web-app>\n<servlet>\n</web-app>"}), "web.xml:3"),
+        ("xml", pack({"WEB-INF/web.xml": b"<web-app>\n<servlet>\n</web-app>"}), "web.xml: line 3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
