@@ -22,7 +22,8 @@ struct order {
 
 struct manager_command {
     const char *name;
-    bool (*obey)(const struct order *order, const struct manager_command *command, struct error *err);
+    bool (*obey)(const struct order *order, const struct manager_command *command,
+                 struct error *err);
     enum deploy_result (*operation)(struct deployer *, const char *, struct error *);
     const char *done; /* for those that change an app: the past tense, for the reply */
 };
@@ -42,12 +43,15 @@ static bool needs_app(const struct order *order, struct error *err) {
                       : error_set(err, "the parameter path must be given, as in path=/shop");
 }
 
-static bool change(const struct order *order, const struct manager_command *command, struct error *err) {
-    return needs_app(order, err) && command->operation(order->deployer, order->app, err) == DEPLOY_DONE;
+static bool change(const struct order *order, const struct manager_command *command,
+                   struct error *err) {
+    return needs_app(order, err) &&
+           command->operation(order->deployer, order->app, err) == DEPLOY_DONE;
 }
 
 /* `war` names an archive on this machine: a path, or a file: or jar:file: URL. */
-static const char *copy_local_archive(const struct order *order, const char *war, struct error *err) {
+static const char *copy_local_archive(const struct order *order, const char *war,
+                                      struct error *err) {
     struct arena *arena = order->call->arena;
     struct str url = str_from(war);
     if (str_starts_with(url, STR("jar:")) && str_ends_with(url, STR("!/")))
@@ -56,7 +60,8 @@ static const char *copy_local_archive(const struct order *order, const char *war
     if (str_starts_with(url, STR("file:")))
         path = arena_own(arena, g_filename_from_uri(path, NULL, NULL), g_free);
     if (!path || !g_path_is_absolute(path) || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        error_set(err, "%s is no archive on the host; to deploy a folder, link it into webapps/", war);
+        error_set(err, "%s is no archive on the host; to deploy a folder, link it into webapps/",
+                  war);
         return NULL;
     }
     g_autofree char *unique = g_uuid_string_random();
@@ -67,26 +72,32 @@ static const char *copy_local_archive(const struct order *order, const char *war
     return NULL;
 }
 
-static bool deploy(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool deploy(const struct order *order, const struct manager_command *command,
+                   struct error *err) {
     (void)command;
     const struct call *call = order->call;
     if (!needs_app(order, err))
         return false;
     if (call_parameter(call, "config"))
-        return error_set(err, "a context file cannot be given; put it in the WAR as META-INF/context.xml");
-    struct app *existing = ARENA_OWN(call->arena, deployer_find(order->deployer, order->app), app_unref);
+        return error_set(
+            err, "a context file cannot be given; put it in the WAR as META-INF/context.xml");
+    struct app *existing =
+        ARENA_OWN(call->arena, deployer_find(order->deployer, order->app), app_unref);
     if (existing && !is_true(order, "update") && !call_parameter(call, "version"))
-        return error_set(err, "Application already exists at path [%s]", shown_path(order, order->app));
+        return error_set(err, "Application already exists at path [%s]",
+                         shown_path(order, order->app));
     const char *war = call_parameter(call, "war");
     bool uploaded = exchange_request(call->exchange)->known_method == HTTP_PUT;
     if (!uploaded && !war)
         return error_set(err, "send the archive with PUT, or name it with the parameter war");
     int status;
-    const char *archive = uploaded ? call_store_body(call, &status, err) : copy_local_archive(order, war, err);
+    const char *archive =
+        uploaded ? call_store_body(call, &status, err) : copy_local_archive(order, war, err);
     return archive && deploy_upload(order->deployer, order->app, archive, err) == DEPLOY_DONE;
 }
 
-static bool list(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool list(const struct order *order, const struct manager_command *command,
+                 struct error *err) {
     (void)command, (void)err;
     g_autoptr(GPtrArray) apps = deployer_apps(order->deployer);
     g_string_append(order->out, "OK - Listed applications for virtual host [localhost]\n");
@@ -99,14 +110,17 @@ static bool list(const struct order *order, const struct manager_command *comman
     return true;
 }
 
-static bool sessions(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool sessions(const struct order *order, const struct manager_command *command,
+                     struct error *err) {
     (void)command;
     if (!needs_app(order, err))
         return false;
-    struct app *app = ARENA_OWN(order->call->arena, deployer_find(order->deployer, order->app), app_unref);
+    struct app *app =
+        ARENA_OWN(order->call->arena, deployer_find(order->deployer, order->app), app_unref);
     const struct instance *running = app ? app_status(app, order->call->arena).running : NULL;
     if (!running)
-        return error_set(err, "No running application at context path [%s]", shown_path(order, order->app));
+        return error_set(err, "No running application at context path [%s]",
+                         shown_path(order, order->app));
     g_string_append_printf(order->out,
                            "OK - Session information for application at context path [%s]\n"
                            "Default maximum session inactive interval is [%d] minutes\n"
@@ -116,36 +130,40 @@ static bool sessions(const struct order *order, const struct manager_command *co
     return true;
 }
 
-static bool server_info(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool server_info(const struct order *order, const struct manager_command *command,
+                        struct error *err) {
     (void)command;
     struct utsname system;
     if (uname(&system) != 0)
         return error_set_errno(err, "cannot name the system");
-    g_string_append_printf(order->out,
-                           "OK - Server info\nTomcat Version: [hostel/" HOSTEL_VERSION "]\nOS Name: [%s]\n"
-                           "OS Version: [%s]\nOS Architecture: [%s]\nJVM Version: [%d]\n",
-                           system.sysname, system.release, system.machine,
-                           jdk_release(order->deployer->runtime->jdk));
+    g_string_append_printf(
+        order->out,
+        "OK - Server info\nTomcat Version: [hostel/" HOSTEL_VERSION "]\nOS Name: [%s]\n"
+        "OS Version: [%s]\nOS Architecture: [%s]\nJVM Version: [%d]\n",
+        system.sysname, system.release, system.machine, jdk_release(order->deployer->runtime->jdk));
     return true;
 }
 
 /* A line for each loader that outlives a full collection, and a status line only if asked. */
-static bool find_leaks(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool find_leaks(const struct order *order, const struct manager_command *command,
+                       struct error *err) {
     (void)command, (void)err;
     size_t count;
     unloading_collect();
     const struct stopped_loader *loaders = unloading_list(order->call->arena, &count);
     if (is_true(order, "statusLine"))
-        g_string_append(order->out, count ? "OK - Found potential memory leaks in the following applications:\n"
-                                          : "OK - No memory leaks found\n");
+        g_string_append(order->out,
+                        count ? "OK - Found potential memory leaks in the following applications:\n"
+                              : "OK - No memory leaks found\n");
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(order->out, "%s\n", shown_path(order, loaders[i].name));
     return true;
 }
 
-static bool thread_dump(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool thread_dump(const struct order *order, const struct manager_command *command,
+                        struct error *err) {
     (void)command, (void)err;
-    g_autofree char *dump = usage_thread_dump(NULL);
+    g_autofree char *dump = usage_thread_dump();
     g_string_append_printf(order->out, "OK - JVM thread dump\n%s", dump);
     return true;
 }
@@ -164,15 +182,16 @@ static const struct manager_command commands[] = {
 };
 
 static bool obey(const struct order *order, struct error *err) {
-    for (const struct manager_command *command = commands; command < commands + G_N_ELEMENTS(commands); command++) {
+    for (const struct manager_command *command = commands;
+         command < commands + G_N_ELEMENTS(commands); command++) {
         if (strcmp(command->name, order->call->rest) != 0)
             continue;
         bool ok = command->obey(order, command, err);
         if (command->done)
             audit_record(order->call, command->name, order->app, ok ? NULL : err->message);
         if (command->done && ok)
-            g_string_append_printf(order->out, "OK - %s application at context path [%s]\n", command->done,
-                                   shown_path(order, order->app));
+            g_string_append_printf(order->out, "OK - %s application at context path [%s]\n",
+                                   command->done, shown_path(order, order->app));
         return ok;
     }
     return error_set(err, "Unknown command [/%s]", order->call->rest);
@@ -186,4 +205,8 @@ void manager_serve(const struct call *call) {
     if (!obey(&(struct order){call, call->admin->deployer, app, out}, &err))
         g_string_printf(out, "FAIL - %s\n", g_strdelimit(err.message, "\r\n", ' '));
     call_reply_text(call, 200, "text/plain;charset=utf-8", out->str);
+}
+
+void manager_confirm_login(const struct call *call) {
+    exchange_set_header(call->exchange, STR("Allow"), STR("GET, PUT, OPTIONS"));
 }

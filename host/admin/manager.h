@@ -5,3 +5,6 @@
 #include "admin/call.h"
 
 void manager_serve(const struct call *call);
+
+/* The Ant tasks log in with an OPTIONS request before they send an archive. */
+void manager_confirm_login(const struct call *call);

@@ -50,6 +50,7 @@ static const struct route routes[] = {
     {"POST", "/api/leaks/*/path", jvm_state_leak_path, ACCESS_TOKEN},
     {"GET", "/metrics", metrics_show, ACCESS_TOKEN},
     {"GET", "/manager/text/**", manager_serve, ACCESS_TOKEN_OR_BASIC},
+    {"OPTIONS", "/manager/text", manager_confirm_login, ACCESS_TOKEN_OR_BASIC},
     {"PUT", "/manager/text/**", manager_serve, ACCESS_TOKEN_OR_BASIC},
 };
 

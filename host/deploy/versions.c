@@ -147,7 +147,7 @@ static bool fill(const struct versions *versions, struct version *version, const
     struct unpack_limits bounds = {(uint64_t)limits->archive_size,
                                    (uint64_t)limits->archive_entries};
     return version->kind == APP_JAR || archive_unpack(copy, root, bounds, err) ||
- error_rename(err, copy, copy + strlen(folder));
+           error_rename(err, copy, copy + strlen(folder));
 }
 
 bool versions_prepare(struct versions *versions, const char *archive, enum app_kind kind, bool move,

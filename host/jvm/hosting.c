@@ -47,7 +47,7 @@ static void log_dump(JNIEnv *env) {
     (void)env;
     eventfd_t count;
     eventfd_read(dump_wanted, &count);
-    g_autofree char *dump = usage_thread_dump(NULL);
+    g_autofree char *dump = usage_thread_dump();
     log_info(NULL, "thread dump:\n%s", dump);
 }
 
@@ -64,7 +64,8 @@ bool hosting_begin(JNIEnv *env, struct error *err) {
         return false;
     /* Java's operators send SIGQUIT for a thread dump; under -Xrs it would end the process. */
     dump_wanted = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    sigaction(SIGQUIT, &(struct sigaction){.sa_handler = ask_for_dump, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGQUIT, &(struct sigaction){.sa_handler = ask_for_dump, .sa_flags = SA_RESTART},
+              NULL);
     chore_after(SETTLE_MILLISECONDS, settle);
     return true;
 }

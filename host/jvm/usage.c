@@ -15,7 +15,8 @@ static void bind_meter(JNIEnv *env) {
     if (jvm_bind(env, "java/lang/management/ManagementFactory", NULL, 0, &err))
         thread_impl = jvm_bind(env, "sun/management/ThreadImpl", NULL, 0, &err);
     if (thread_impl)
-        allocated_by = (*env)->GetStaticMethodID(env, thread_impl, "getThreadAllocatedMemory0", "(J)J");
+        allocated_by =
+            (*env)->GetStaticMethodID(env, thread_impl, "getThreadAllocatedMemory0", "(J)J");
     (*env)->ExceptionClear(env);
     g_once_init_leave(&bound, 1);
 }
@@ -44,10 +45,13 @@ bool usage_memory(struct usage_memory *memory, struct error *err) {
     (*env)->PushLocalFrame(env, 4);
     jclass type = (*env)->FindClass(env, "hostel/core/Usage");
     jlongArray figures =
-        type ? (*env)->CallStaticObjectMethod(env, type, jvm_static_method(env, type, false, "memory", "()[J")) : NULL;
+        type ? (*env)->CallStaticObjectMethod(env, type,
+                                              jvm_static_method(env, type, false, "memory", "()[J"))
+             : NULL;
     bool known = jvm_check(env, err);
     if (known)
-        (*env)->GetLongArrayRegion(env, figures, 0, sizeof *memory / sizeof(jlong), (jlong *)memory);
+        (*env)->GetLongArrayRegion(env, figures, 0, sizeof *memory / sizeof(jlong),
+                                   (jlong *)memory);
     (*env)->PopLocalFrame(env, NULL);
     return known;
 }
@@ -71,7 +75,9 @@ static void each_thread(void (*visit)(JNIEnv *, const struct thread *, void *), 
         (*env)->PushLocalFrame(env, 16);
         if (!(*tool)->GetThreadInfo(tool, threads[i], &info)) {
             struct peer *peer = peer_of_app(env, info.context_class_loader);
-            visit(env, &(struct thread){threads[i], info.name, peer ? peer->app : "", info.is_daemon}, arg);
+            visit(env,
+                  &(struct thread){threads[i], info.name, peer ? peer->app : "", info.is_daemon},
+                  arg);
             (*tool)->Deallocate(tool, (unsigned char *)info.name);
         }
         (*env)->PopLocalFrame(env, NULL);
@@ -83,7 +89,8 @@ static void each_thread(void (*visit)(JNIEnv *, const struct thread *, void *), 
 static void count_thread(JNIEnv *env, const struct thread *thread, void *by_app) {
     jclass type = (*env)->FindClass(env, "hostel/core/ThreadCleanup");
     jmethodID test = jvm_static_method(env, type, false, "isHosts", "(Ljava/lang/Thread;)Z");
-    const char *app = (*env)->CallStaticBooleanMethod(env, type, test, thread->object) ? "" : thread->app;
+    const char *app =
+        (*env)->CallStaticBooleanMethod(env, type, test, thread->object) ? "" : thread->app;
     (*env)->ExceptionClear(env);
     struct usage_threads *usage = g_hash_table_lookup(by_app, app);
     if (!usage) {
@@ -103,37 +110,65 @@ GHashTable *usage_threads(void) {
     return by_app;
 }
 
-static void append_object(JNIEnv *env, GString *text, jobject object) {
+/* Deletes the reference to `object`. */
+static const char *text_of(JNIEnv *env, struct arena *arena, jobject object) {
     jstring string = object ? jvm_ask(env, object, "toString", "()Ljava/lang/String;") : NULL;
-    g_autofree char *line = jvm_strdup(env, string);
-    g_string_append(text, line ? line : "?");
+    const char *text = string ? jvm_text(env, arena, string).data : "?";
     (*env)->DeleteLocalRef(env, string);
     (*env)->DeleteLocalRef(env, object);
+    return text;
 }
 
 struct dump {
     const char *app;
-    GString *text;
+    struct arena *arena;
+    GArray *stacks;
 };
 
-static void dump_thread(JNIEnv *env, const struct thread *thread, void *arg) {
+static void take_stack(JNIEnv *env, const struct thread *thread, void *arg) {
     struct dump *dump = arg;
     if (dump->app && !g_str_equal(dump->app, thread->app))
         return;
-    g_autofree char *name = jvm_strdup(env, (*env)->NewStringUTF(env, thread->name));
-    g_string_append_printf(dump->text, "\"%s\"%s%s%s ", name, thread->is_daemon ? " daemon" : "",
-                           *thread->app ? " app=" : "", thread->app);
-    append_object(env, dump->text, jvm_ask(env, thread->object, "getState", "()Ljava/lang/Thread$State;"));
-    jobjectArray frames = jvm_ask(env, thread->object, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
-    for (jsize i = 0; frames && i < (*env)->GetArrayLength(env, frames); i++) {
-        g_string_append(dump->text, "\n    at ");
-        append_object(env, dump->text, (*env)->GetObjectArrayElement(env, frames, i));
-    }
-    g_string_append(dump->text, "\n\n");
+    struct arena *arena = dump->arena;
+    jobjectArray frames =
+        jvm_ask(env, thread->object, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
+    struct thread_stack stack = {
+        .name = text_of(env, arena, (*env)->NewStringUTF(env, thread->name)),
+        .state = text_of(env, arena,
+                         jvm_ask(env, thread->object, "getState", "()Ljava/lang/Thread$State;")),
+        .app = *thread->app ? arena_strdup(arena, thread->app) : NULL,
+        .is_daemon = thread->is_daemon,
+        .frame_count = frames ? (size_t)(*env)->GetArrayLength(env, frames) : 0,
+    };
+    stack.frames = ARENA_ARRAY(arena, const char *, stack.frame_count);
+    for (size_t i = 0; i < stack.frame_count; i++)
+        stack.frames[i] = text_of(env, arena, (*env)->GetObjectArrayElement(env, frames, (jsize)i));
+    g_array_append_val(dump->stacks, stack);
 }
 
-char *usage_thread_dump(const char *app) {
-    struct dump dump = {app, g_string_new(NULL)};
-    each_thread(dump_thread, &dump);
-    return g_string_free(dump.text, false);
+const struct thread_stack *usage_thread_stacks(const char *app, struct arena *arena,
+                                               size_t *count) {
+    struct dump dump = {app, arena, g_array_new(false, false, sizeof(struct thread_stack))};
+    ARENA_OWN(arena, dump.stacks, g_array_unref);
+    each_thread(take_stack, &dump);
+    *count = dump.stacks->len;
+    return (const struct thread_stack *)dump.stacks->data;
+}
+
+char *usage_thread_dump(void) {
+    struct arena *arena = arena_new();
+    GString *text = g_string_new(NULL);
+    size_t count;
+    const struct thread_stack *stacks = usage_thread_stacks(NULL, arena, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct thread_stack *stack = &stacks[i];
+        g_string_append_printf(text, "\"%s\"%s%s%s %s\n", stack->name,
+                               stack->is_daemon ? " daemon" : "", stack->app ? " app=" : "",
+                               stack->app ? stack->app : "", stack->state);
+        for (size_t frame = 0; frame < stack->frame_count; frame++)
+            g_string_append_printf(text, "    at %s\n", stack->frames[frame]);
+        g_string_append_c(text, '\n');
+    }
+    arena_free(arena);
+    return g_string_free(text, false);
 }

@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <jni.h>
 
+#include "hostel/arena.h"
 #include "hostel/error.h"
 
 struct usage_memory {
@@ -27,8 +28,19 @@ struct usage_threads {
 /* From app name to struct usage_threads; "" stands for the rest. The caller unreferences it. */
 GHashTable *usage_threads(void);
 
-/* The stacks of one app's threads, or if `app` is NULL of all threads. For g_free. */
-char *usage_thread_dump(const char *app);
+struct thread_stack {
+    const char *name, *state;
+    const char *app; /* NULL if none */
+    bool is_daemon;
+    const char **frames; /* innermost first */
+    size_t frame_count;
+};
+
+/* The stacks of one app's threads, or if `app` is NULL of all threads. In the arena. */
+const struct thread_stack *usage_thread_stacks(const char *app, struct arena *arena, size_t *count);
+
+/* All of them as text, for g_free. */
+char *usage_thread_dump(void);
 
 /* For hosting.c: from now on the lanes count what their requests allocate. */
 void usage_start_meter(JNIEnv *env);

@@ -22,7 +22,9 @@ def host(shared_host):
 
 def ant(host, folder, *tasks):
     login = f'url="http://127.0.0.1:{host.admin_port}/manager/text" username="ci" password="{host.token}"'
-    class_path = ":".join(f"{SYSTEM_JARS}/tomcat10-{name}.jar" for name in ("catalina-ant", "util", "juli", "coyote"))
+    class_path = ":".join(
+        f"{SYSTEM_JARS}/tomcat10-{name}.jar" for name in ("catalina-ant", "util", "juli", "coyote")
+    )
     elements = "".join(f"<{task} {login}/>" for task in tasks)
     (folder / "build.xml").write_text(BUILD_FILE.format(class_path=class_path, tasks=elements))
     result = subprocess.run(["ant"], cwd=folder, capture_output=True, text=True, check=False)
@@ -55,7 +57,9 @@ def test_tomcats_ant_tasks(host, fixtures, tmp_path):
 
 def test_an_app_is_replaced_only_with_update(host, fixtures):
     assert manage(host, "deploy?path=/", "PUT", tenant(fixtures, "red")).text.startswith("OK - ")
-    assert manage(host, "deploy?path=/", "PUT", tenant(fixtures, "blue")).text.startswith("FAIL - Application already")
+    assert manage(host, "deploy?path=/", "PUT", tenant(fixtures, "blue")).text.startswith(
+        "FAIL - Application already"
+    )
     assert label_of(host, "") == "red"
     assert manage(host, "stop?path=/../x").text.startswith("FAIL - ")
 

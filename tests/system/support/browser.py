@@ -26,7 +26,9 @@ class Browser(webdriver.Chrome):
         """Waits for an element that matches and holds the text."""
         script = """return [...document.querySelectorAll(arguments[0])]
             .find((element) => element.textContent.includes(arguments[1]))"""
-        return wait_until(lambda: self.execute_script(script, selector, text), f"{selector} with {text!r}")
+        return wait_until(
+            lambda: self.execute_script(script, selector, text), f"{selector} with {text!r}"
+        )
 
     def all(self, selector):
         return self.find_elements(By.CSS_SELECTOR, selector)

@@ -25,4 +25,6 @@ def shop(fixtures, release):
 
 def start_with_common_pricing(host, fixtures, apps):
     host.write({"lib/pricing-1.5.jar": pricing(fixtures, 1)})
-    return host.write({f"webapps/{name}.war": shop(fixtures, release) for name, release in apps.items()}).start()
+    return host.write(
+        {f"webapps/{name}.war": shop(fixtures, release) for name, release in apps.items()}
+    ).start()
