@@ -251,6 +251,9 @@ static void add_code(struct builder *b, const struct member *method) {
             tried = fault->subject;
         else if (tried.data && str_equal(tried, fault->subject))
             b->guard.reach = REACH_GUARDED;
+        /* A cast of null resolves nothing, and a class that cannot be loaded has no other value. */
+        if (in.opcode == OP_CHECKCAST && !fault->constant)
+            b->guard.reach = REACH_GUARDED;
         add_edge(b, &site->node, REACH_DIRECT);
         add_unloadable(b, in.index);
         site = site->next;

@@ -46,6 +46,25 @@ static bool may_use_protected(const struct link_class *from, const struct resolu
             class_extends(named, from->loaded));
 }
 
+/* Nestmates lose sight of each other when their host lacks a class. That lack is the real cause. */
+static struct link_fault *blame_nest_host(struct linker *linker, const struct link_class *from,
+                                          const struct link_class *holder,
+                                          struct member_ref target) {
+    struct str host = from->file->nest_host;
+    if (!host.data || !str_equal(host, holder->file->nest_host))
+        return NULL;
+    const struct link_fault *cause = link_load(linker, from->loaded->loader, host).fault;
+    if (!cause || !cause->absent)
+        return NULL;
+    struct link_fault *fault =
+        link_fault_new(linker, LINK_ILLEGAL_ACCESS, target,
+                       "%s is private, and its nest host cannot be loaded: %s",
+                       classfile_show_member(linker->arena, target), cause->message);
+    fault->absent = true;
+    fault->subject = cause->subject;
+    return fault;
+}
+
 struct link_fault *link_check_member_access(struct linker *linker, struct link_class *from,
                                             const struct resolution *resolved) {
     const struct link_class *holder = resolved->holder;
@@ -62,6 +81,10 @@ struct link_fault *link_check_member_access(struct linker *linker, struct link_c
                                    str_before_last(holder->file->name, '/')) &&
                          from->loaded->loader != holder->loaded->loader;
     struct member_ref target = link_member_ref(holder, resolved->member);
+    struct link_fault *fault =
+        flags & ACC_PRIVATE ? blame_nest_host(linker, from, holder, target) : NULL;
+    if (fault)
+        return fault;
     return link_fault_new(linker, LINK_ILLEGAL_ACCESS, target, "%s is %s, so %s may not use it%s",
                           classfile_show_member(linker->arena, target),
                           flags & ACC_PRIVATE ? "private" : access, link_show(linker, from),
