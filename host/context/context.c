@@ -210,12 +210,22 @@ static bool seal(struct run *run, struct error *err) {
     return run->sealed;
 }
 
+/* A copy, since app code may add to the list meanwhile. */
+static GPtrArray *snapshot(const struct run *run, GPtrArray *components) {
+    g_autoptr(live_webapp) held = live_read(run->env, run->id);
+    GPtrArray *copy = g_ptr_array_new();
+    g_ptr_array_extend(copy, components, NULL, NULL);
+    return copy;
+}
+
+/* Leaves alone those that have started, and those with no class, which the seal reports. */
 static bool start_filters(struct run *run, struct error *err) {
-    const GPtrArray *filters = run->context.webapp->filters;
+    g_autoptr(GPtrArray) filters = snapshot(run, run->context.webapp->filters);
     for (guint i = 0; i < filters->len; i++) {
-        const struct filter_def *filter = filters->pdata[i];
-        CALL(run, Void, STEP_START, JNI_FALSE, (jint)i);
-        if (!succeeded(run, "starting filter", filter->component.name, err))
+        const struct component *filter = filters->pdata[i];
+        if (filter->class_name)
+            CALL(run, Void, STEP_START, JNI_FALSE, (jint)i);
+        if (!succeeded(run, "starting filter", filter->name, err))
             return false;
     }
     return true;
@@ -229,8 +239,7 @@ static int by_startup_order(const void *a, const void *b) {
 }
 
 static GPtrArray *servlets_in_order(const struct run *run) {
-    GPtrArray *servlets = g_ptr_array_new();
-    g_ptr_array_extend(servlets, run->context.webapp->servlets, NULL, NULL);
+    GPtrArray *servlets = snapshot(run, run->context.webapp->servlets);
     g_ptr_array_sort(servlets, by_startup_order);
     return servlets;
 }
@@ -240,19 +249,21 @@ static void start_servlets(struct run *run) {
     g_autoptr(GPtrArray) servlets = servlets_in_order(run);
     for (guint i = 0; i < servlets->len; i++) {
         const struct servlet_def *servlet = servlets->pdata[i];
-        if (servlet->load_on_startup < 0 || servlet->disabled)
+        bool unfinished = servlet->kind == SERVLET_CLASS && !servlet->component.class_name;
+        if (servlet->load_on_startup < 0 || servlet->disabled || unfinished)
             continue;
         CALL(run, Void, STEP_START, JNI_TRUE, (jint)servlet->component.index);
         succeeded(run, "starting servlet", servlet->component.name, NULL);
     }
 }
 
+/* The seal comes last because on Tomcat an init method can still configure the app, and some do. */
 static bool start(struct run *run, struct error *err) {
     if (!create(run, err) || !run_initializers(run, err) || !start_listeners(run, err) ||
-        !seal(run, err) || !start_filters(run, err))
+        !start_filters(run, err))
         return false;
     start_servlets(run);
-    return true;
+    return seal(run, err) && start_filters(run, err);
 }
 
 static void stop_components(struct run *run, const GPtrArray *components, bool servlets) {
@@ -265,10 +276,11 @@ static void stop_components(struct run *run, const GPtrArray *components, bool s
 
 /* Everything goes in the reverse of its start, and a failure keeps nothing else from stopping. */
 static void stop(struct run *run) {
+    g_autoptr(GPtrArray) servlets = servlets_in_order(run);
+    g_autoptr(GPtrArray) filters = snapshot(run, run->context.webapp->filters);
+    stop_components(run, servlets, true);
+    stop_components(run, filters, false);
     if (run->sealed) {
-        g_autoptr(GPtrArray) servlets = servlets_in_order(run);
-        stop_components(run, servlets, true);
-        stop_components(run, run->context.webapp->filters, false);
         CALL(run, Void, STEP_STOP_SESSIONS);
         succeeded(run, "stopping", "the sessions", NULL);
     }

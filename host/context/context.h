@@ -20,8 +20,8 @@ struct context {
     bool has_request_listeners;     /* so every request must enter Java */
 };
 
-/* Runs the initializers and listeners, seals the webapp, then starts the filters and the
- * load-on-startup servlets. On failure all that has been undone, the class loader is released,
+/* Runs the initializers and listeners, starts the filters and the load-on-startup servlets, then
+ * seals the webapp. On failure all that has been undone, the class loader is released,
  * `err` names the cause, and the app's log holds the stack trace. */
 struct context *context_start(struct webapp *webapp, struct session_store *sessions,
                               struct error *err);

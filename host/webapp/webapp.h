@@ -75,8 +75,8 @@ struct webapp {
 struct webapp *webapp_open(const struct webapp_spec *spec, struct error *err);
 
 /* Ends registration: applies @ServletSecurity and @MultipartConfig, checks that every servlet and
- * filter is complete, and builds the tables for mapping.h. Call it after the context listeners
- * have run and before filters and servlets start. */
+ * filter is complete, and builds the tables for mapping.h. Call it once the app's start-up
+ * code has run. */
 bool webapp_seal(struct webapp *app, struct error *err);
 
 /* NULL is fine. */

@@ -66,6 +66,7 @@ CONFIGURED = {
         "/ask/note?declared": "ok | IllegalArgumentException",
         "/ask/note?added": "UnsupportedOperationException | UnsupportedOperationException | blue",
     },
+    "a servlet that starts with the app can still add another": {"/latest": "latest | null | null"},
     "nothing can be configured once the app has started": {
         "/ask/sealed": " | ".join(["IllegalStateException"] * 5),
     },

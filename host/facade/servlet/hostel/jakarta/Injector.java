@@ -62,10 +62,10 @@ public final class Injector {
         }
     }
 
-    /** Calls its pre-destroy methods. */
+    /** Calls its pre-destroy methods, unless its class is one that only the app has made. */
     public void release(Object object) {
         try {
-            Object plan = planFor(object.getClass());
+            Object plan = plans.getOrDefault(object.getClass(), PLAIN);
             if (plan != PLAIN) {
                 ((Injection) plan).stop(object);
             }
