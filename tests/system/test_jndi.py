@@ -67,6 +67,10 @@ def test_the_app_does_not_see_the_pool(running, name):
     assert running.text(f"/pooled/sees?{name}") == "ClassNotFoundException"
 
 
+def test_a_thread_of_no_app_gets_a_context_with_no_names(running):
+    assert running.text("/pooled/outside") == "NameNotFoundException"
+
+
 def test_a_pool_ends_with_its_app(running, war):
     def pool_threads():
         names = []

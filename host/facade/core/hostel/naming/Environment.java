@@ -38,11 +38,12 @@ public final class Environment {
     private final Model model;
     private final List<Declared> declared = new ArrayList<>();
 
+    /** With no model it starts empty. */
     public Environment(Model model) {
         this.model = model;
         root.child(SCHEME).child("comp").child("env");
         String[] entry;
-        for (int i = 0; (entry = model.list("naming entry", i)) != null; i++) {
+        for (int i = 0; model != null && (entry = model.list("naming entry", i)) != null; i++) {
             try {
                 declare(entry);
             } catch (InvalidNameException e) {

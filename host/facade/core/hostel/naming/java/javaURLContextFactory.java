@@ -1,13 +1,13 @@
 package hostel.naming.java;
 
 import hostel.core.Model;
+import hostel.naming.Environment;
 
 import java.util.Hashtable;
 
 import javax.naming.Context;
 import javax.naming.Name;
 import javax.naming.NamingException;
-import javax.naming.NoInitialContextException;
 import javax.naming.spi.InitialContextFactory;
 import javax.naming.spi.ObjectFactory;
 
@@ -17,13 +17,10 @@ import javax.naming.spi.ObjectFactory;
  */
 public final class javaURLContextFactory implements InitialContextFactory, ObjectFactory {
     @Override
-    public Context getInitialContext(Hashtable<?, ?> settings) throws NamingException {
+    public Context getInitialContext(Hashtable<?, ?> settings) {
         Model app = Model.current();
-        if (app == null) {
-            throw new NoInitialContextException(
-                    "the thread's context class loader belongs to no running app");
-        }
-        return app.environment().open(settings);
+        // A thread of no app has no names, but may still want a context for an ldap: or rmi: URL.
+        return (app == null ? new Environment(null) : app.environment()).open(settings);
     }
 
     @Override
