@@ -91,17 +91,21 @@ static void add_live(struct tree *tree, const struct live_loader *live) {
     struct node *parent = live->parent ? node_of_live(tree, live->parent) : NULL;
     if (!node && tree->only_app && g_strcmp0(live->app, tree->only_app) != 0)
         return;
+    if (live->type && (g_str_has_prefix(live->type, "jdk.internal.reflect.") ||
+                       g_str_has_prefix(live->type, "sun.reflect.")))
+        return; /* the JDK makes one of these for each method that is often reflected on */
     if (!node && built) {
         node = node_of(tree, built, live->stopped);
     } else if (!node && parent) {
         node = attach(tree, live, parent,
-                      json_pack("{s:o, s:o, s:s}", "id", json_sprintf("custom-%d", ++tree->made_by_apps),
-                                "name", json_text(live->name), "kind", "custom"));
+                      json_pack("{s:o, s:o, s:s}", "id",
+                                json_sprintf("custom-%d", ++tree->made_by_apps), "name",
+                                json_text(live->name), "kind", "custom"));
     }
     if (node)
         json_object_update_new(node->json,
-                               json_pack("{s:o, s:o, s:b, s:I}", "type", json_text(live->type), "app",
-                                         json_text(live->app), "stopped", live->stopped,
+                               json_pack("{s:o, s:o, s:b, s:I}", "type", json_text(live->type),
+                                         "app", json_text(live->app), "stopped", live->stopped,
                                          "classes_loaded", (json_int_t)live->classes));
 }
 

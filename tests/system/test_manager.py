@@ -23,7 +23,8 @@ def host(shared_host):
 def ant(host, folder, *tasks):
     login = f'url="http://127.0.0.1:{host.admin_port}/manager/text" username="ci" password="{host.token}"'
     class_path = ":".join(
-        f"{SYSTEM_JARS}/tomcat10-{name}.jar" for name in ("catalina-ant", "catalina", "util", "juli", "coyote")
+        f"{SYSTEM_JARS}/tomcat10-{name}.jar"
+        for name in ("catalina-ant", "catalina", "util", "juli", "coyote")
     )
     elements = "".join(f"<{task} {login}/>" for task in tasks)
     (folder / "build.xml").write_text(BUILD_FILE.format(class_path=class_path, tasks=elements))

@@ -16,7 +16,7 @@ import { showThreads } from "./threads.js";
 
 const TABS = [
   { path: "", title: "Overview", show: showOverview },
-  { path: "loaders", title: "Loaders and classes", show: showAppLoaders },
+  { path: "loaders", title: "Loaders", show: showAppLoaders },
   { path: "findings", title: "Link check", show: showFindings },
   { path: "threads", title: "Threads", show: showThreads },
 ];

@@ -12,7 +12,8 @@ const INSTRUCTIONS_AT_ONCE = 500;
 
 /** @param {string} phase */
 function phases(phase) {
-  const names = phase === "failed" ? [...PHASES.slice(0, -1), phase] : PHASES;
+  const all = phase === "failed" ? [...PHASES.slice(0, -1), phase] : PHASES;
+  const names = all.slice(phase === PHASES[0] ? 0 : 1);
   const items = names.map((name, i) =>
     h(
       "li",
@@ -111,7 +112,7 @@ export async function showClass(visit) {
       h("td", "quiet", field.modifiers),
       h("td", "", field.type),
       h("td", "", h("b", "", field.name)),
-      h("td", "", field.prepared),
+      h("td", { title: field.prepared }, field.prepared),
     ),
   );
   fill(
@@ -143,7 +144,7 @@ export async function showClass(visit) {
     listing.fault && failure("This class cannot be loaded", listing.fault),
     fields.length > 0 && [
       h("h2", "", "Fields"),
-      table(["Modifiers", "Type", "Name", "Prepared as"], fields, "code"),
+      table(["Modifiers", "Type", "Name", "Prepared as"], fields, "code fields"),
     ],
     listing.methods.length > 0 && [
       h("h2", "", "Methods"),

@@ -8,6 +8,7 @@ import { chip, disclosure, paged } from "../widgets.js";
 /** @import { Loader, Source, Step, Usage } from "../types.js" */
 
 const FEW_JARS = 6;
+const FEW_ALIKE = 3;
 const FEW_LOADERS = 40;
 const JARS_AT_ONCE = 100;
 const BEND = 14; // half of the gap between rows, in tree.css
@@ -16,7 +17,7 @@ const BEND = 14; // half of the gap between rows, in tree.css
 const ROLES = {
   bootstrap: "The core of the JDK",
   platform: "The rest of the JDK",
-  system: "The Servlet, JSP and EL APIs",
+  system: "The Servlet API",
 };
 
 /** @type {Record<string, string>} */
@@ -108,18 +109,37 @@ function wireItem({ provider, imports }) {
 }
 
 /** @param {Loader} loader */
-function usage({ classes_loaded: loaded, classes_available: available }) {
-  if (!available) return [h("p", "quiet", `${plural(loaded, "class", "classes")} loaded`)];
+function usage({ classes_loaded: defined, classes_available: available, sources }) {
+  if (!available) return [h("p", "quiet", `${plural(defined, "class", "classes")} loaded`)];
+  const loaded = sources.reduce((sum, source) => sum + source.classes_loaded, 0);
+  const title = `It has also defined ${count(Math.max(0, defined - loaded))} generated classes`;
   return [
     h(
       "p",
-      "quiet",
-      loaded > available
-        ? `${count(loaded)} classes loaded, generated ones included`
-        : `${count(loaded)} of ${plural(available, "class", "classes")} loaded`,
+      { class: "quiet", title },
+      `${count(loaded)} of ${plural(available, "class", "classes")} loaded`,
     ),
     h("progress", { value: loaded, max: available, "aria-label": "Classes loaded" }),
   ];
+}
+
+/**
+ * An app may make a loader for each page or script, so those of one type share a card.
+ * @param {Loader[]} loaders
+ * @returns {Loader[]}
+ */
+function merged(loaders) {
+  const kind = (/** @type {Loader} */ loader) =>
+    loader.kind === "custom" && loader.children.length === 0 ? loader.type : loader;
+  return [...Map.groupBy(loaders, kind).values()].flatMap((alike) =>
+    alike.length <= FEW_ALIKE
+      ? alike
+      : {
+          ...alike[0],
+          name: `${count(alike.length)} × ${alike[0].type?.split(".").at(-1)}`,
+          classes_loaded: alike.reduce((sum, loader) => sum + loader.classes_loaded, 0),
+        },
+  );
 }
 
 /**
@@ -200,6 +220,7 @@ export function drawTree(root, steps, signal) {
    * @returns {HTMLElement}
    */
   function branch(loader) {
+    loader.children = merged(loader.children);
     const [node, below] = [
       card(loader, steps, crowded),
       h("ul", "children", loader.children.map(branch)),
