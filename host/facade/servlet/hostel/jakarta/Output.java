@@ -34,18 +34,46 @@ final class Output extends ServletOutputStream {
         this.call = call;
     }
 
+    /**
+     * Whether a write only adds to the buffer. Those take no lock, so they work on their own copies
+     * of the buffer's fields: threads that write at once garble their bytes, and nothing worse.
+     */
+    private boolean fits(byte[] room, int at, int amount) {
+        return amount <= room.length - at && !suspended && (length <= 0 || amount < length - written);
+    }
+
     @Override
-    public synchronized void write(int value) throws IOException {
-        if (count < buffer.length
-                && count < size
-                && written + 1 != length
-                && listener == null
-                && !suspended) {
-            buffer[count++] = (byte) value;
+    public void write(int value) throws IOException {
+        byte[] room = buffer;
+        int at = count;
+        if (fits(room, at, 1) && listener == null) {
+            room[at] = (byte) value;
+            count = at + 1;
             written++;
         } else {
             write(new byte[] {(byte) value}, 0, 1);
         }
+    }
+
+    /** False, with nothing written, unless the text is ASCII and fits. */
+    boolean putAscii(String text, int offset, int amount) {
+        byte[] room = buffer;
+        int at = count;
+        if (amount <= 0 || !fits(room, at, amount)) {
+            return false;
+        }
+        int allBits = 0;
+        for (int i = 0; i < amount; i++) {
+            char unit = text.charAt(offset + i);
+            room[at + i] = (byte) unit;
+            allBits |= unit;
+        }
+        if (allBits > 127) {
+            return false;
+        }
+        count = at + amount;
+        written += amount;
+        return true;
     }
 
     @Override
@@ -69,29 +97,27 @@ final class Output extends ServletOutputStream {
             amount = (int) Math.max(length - written, 0);
         }
         written += amount;
-        if (count > 0 && amount > size - count) {
+        int at = count;
+        if (at > 0 && amount > size - at) {
             drain(Call.MORE);
+            at = 0;
         }
-        if (count == 0 && (last || upgraded || amount > size)) {
+        if (at == 0 && (last || upgraded || amount > size)) {
             send(source, offset, amount, last ? Call.END : Call.FLUSH);
             return;
         }
-        if (amount > buffer.length - count) {
-            int wanted = count + amount;
-            buffer =
-                    Arrays.copyOf(
-                            buffer,
-                            Math.min(size, count == 0 ? wanted + 64 : Math.max(4 * count, wanted)));
+        if (at + amount > buffer.length) {
+            buffer = Arrays.copyOf(buffer, Math.min(size, Math.max(4 * at, at + amount + 128)));
         }
-        System.arraycopy(source, offset, buffer, count, amount);
-        count += amount;
+        System.arraycopy(source, offset, buffer, at, amount);
+        count = at + amount;
         if (last) {
             drain(Call.END);
         }
     }
 
     private void drain(int mode) throws IOException {
-        int amount = count;
+        int amount = Math.min(count, buffer.length);
         count = 0;
         send(buffer, 0, amount, mode == Call.MORE && !committed ? Call.FLUSH : mode);
     }
@@ -203,6 +229,7 @@ final class Output extends ServletOutputStream {
             throw new IllegalStateException(
                     "cannot change the buffer size after content has been written");
         }
+        buffer = EMPTY;
         size = Math.min(Math.max(wanted, 8192), MAX_SIZE);
     }
 

@@ -13,6 +13,7 @@ import java.nio.charset.*;
  * it.
  */
 final class TextOutput extends PrintWriter {
+    private static final int SHORT = 48; // longer text is quicker through the JDK's vector code
     private static final int SLICE = 8192;
     private static final java.io.Writer UNUSED = new java.io.StringWriter(0);
 
@@ -49,6 +50,9 @@ final class TextOutput extends PrintWriter {
 
     @Override
     public void write(String text, int offset, int length) {
+        if (length <= SHORT && encoder == null && highSurrogate == 0 && output.putAscii(text, offset, length)) {
+            return;
+        }
         do {
             put(text.substring(offset, offset + Math.min(length, SLICE)));
             offset += SLICE;
@@ -87,6 +91,12 @@ final class TextOutput extends PrintWriter {
         } catch (IOException e) {
             setError();
         }
+    }
+
+    @Override
+    public void println(String line) {
+        print(line);
+        println();
     }
 
     @Override
