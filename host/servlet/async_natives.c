@@ -68,6 +68,8 @@ static jboolean JNICALL ready(JNIEnv *env, jobject self, jint event) {
     struct call *call = call_of(env, self);
     if (!call)
         return false;
+    if (event == EVENT_BROKEN)
+        return exchange_failure(call->exchange).status != 0;
     return event == EVENT_READABLE ? exchange_readable(call->exchange)
                                    : exchange_writable(call->exchange);
 }

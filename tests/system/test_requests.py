@@ -1,13 +1,14 @@
 """What Tomcat cannot vouch for: hostel's own limits, and threads that race a request's end."""
 
 import random
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness.archive import pack
-from harness.client import FORM
-from support.host import wait_until
+from harness.client import FORM, LOOPBACK
+from support.host import PATIENCE, wait_until
 
 MULTIPART = {"Content-Type": "multipart/form-data; boundary=cut"}
 
@@ -39,6 +40,10 @@ def test_parameters_up_to_the_limit_are_read_and_more_are_a_400(strained):
     assert strained.request(f"/app/params?{fields(51)}").status == 400
     assert strained.request("/app/params", "POST", FORM, fields(51).encode()).status == 400
     assert "limits.parameters" in strained.log()
+
+
+def test_an_app_that_copes_with_a_refusal_is_blamed_for_its_own_failure(strained):
+    assert strained.request(f"/app/cope?{fields(51)}", "POST", body=b"").status == 500
 
 
 def test_a_malformed_parameter_is_left_out(strained):
@@ -78,12 +83,32 @@ def test_a_thread_that_uses_a_request_through_its_end_is_refused(strained):
 
 
 def test_a_completion_that_races_its_timeout_completes_once(strained):
+    before = counters(strained)[1]
     pauses = random.Random(1).choices(range(4000), k=400)
     with ThreadPoolExecutor(4) as clients:
         replies = list(clients.map(lambda n: strained.request(f"/app/race?micros={n}"), pauses))
     assert {reply.status for reply in replies} <= {200, 500}
-    assert counters(strained)[1] == 400
+    wait_until(lambda: counters(strained)[1] >= before + 400, "every completion")
     wait_until(lambda: strained.app("app")["counters"]["active"] == 0, "the requests to end")
+    assert counters(strained)[1] == before + 400
+
+
+@pytest.mark.parametrize(("path", "status"), [("forever", b"200"), ("upgrade", b"101")])
+def test_a_request_with_no_time_limit_ends_when_its_client_leaves(strained, path, status):
+    def active():
+        return strained.app("app")["counters"]["active"]
+
+    wait_until(lambda: active() == 0)
+    with socket.create_connection((LOOPBACK, strained.port), PATIENCE) as client:
+        client.sendall(f"GET /app/{path} HTTP/1.1\r\nHost: here\r\n\r\n".encode())
+        assert client.recv(4096).split()[1] == status
+        assert active() == 1
+    wait_until(lambda: active() == 0, "the request to end")
+
+
+def test_a_requests_trailers_have_lower_case_names(strained):
+    chunked, body = {"Transfer-Encoding": "chunked"}, b"1\r\na\r\n0\r\nX-Sum: 7\r\n\r\n"
+    assert strained.text("/app/trailers", method="POST", headers=chunked, body=body) == "a | {x-sum=7}"
 
 
 def test_an_async_task_that_throws_ends_its_request(strained):

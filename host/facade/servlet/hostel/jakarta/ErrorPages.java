@@ -42,7 +42,8 @@ final class ErrorPages {
                 page = request.call.statusPage(status);
             }
             boolean committed = !response.reopen();
-            if (page != null && !response.output.closed && show(request, page, failure, message)) {
+            boolean heard = !response.output.closed && !request.call.ready(Call.BROKEN);
+            if (page != null && heard && show(request, page, failure, message)) {
                 if (!response.errorPending && !committed) {
                     return;
                 }
@@ -60,14 +61,14 @@ final class ErrorPages {
     /** Logs the failure and sets the status for it. Gives what the error page is to be told. */
     private static Throwable accept(Request request, Throwable failure) throws IOException {
         Response response = request.response;
-        int status = request.call.failureStatus();
+        // The client, or the session store, is only to blame for what the host itself throws.
+        boolean ofTransfer = stemsFrom(failure, IOException.class);
+        int status = ofTransfer || stemsFrom(failure, IllegalStateException.class) ? request.call.failureStatus() : 500;
         String doing = request.getMethod() + " " + request.getRequestURI() + " failed";
-        if (status < 500) {
-            Log.write(Log.INFO, request.context.name, doing + " through the client: " + failure);
-        } else if (status == 503) {
-            Log.write(Log.WARNING, request.context.name, doing + ": " + failure);
-        } else {
+        if (status >= 500) {
             request.context.log(doing, failure);
+        } else if (status != 400 || !request.call.ready(Call.BROKEN)) { // leaving is no news
+            Log.write(Log.INFO, request.context.name, doing + " through the client: " + failure);
         }
         if (response.reopen() && failure instanceof UnavailableException e) {
             sendUnavailable(response, e);
@@ -76,6 +77,15 @@ final class ErrorPages {
         response.status = status;
         response.errorMessage = status == 503 ? NO_SESSION : null;
         return failure;
+    }
+
+    private static boolean stemsFrom(Throwable failure, Class<?> type) {
+        for (int depth = 0; failure != null && depth < 32; depth++, failure = failure.getCause()) {
+            if (type.isInstance(failure)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static Throwable rootOf(Throwable failure) {

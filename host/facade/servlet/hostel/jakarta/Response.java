@@ -259,6 +259,10 @@ final class Response implements HttpServletResponse {
         }
     }
 
+    public void setCharacterEncoding(Charset charset) {
+        setCharacterEncoding(charset == null ? null : charset.name());
+    }
+
     @Override
     public String getCharacterEncoding() {
         String name = encoding != null ? encoding : request.context.getResponseCharacterEncoding();
