@@ -3,6 +3,7 @@
 import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -93,22 +94,11 @@ def test_a_completion_that_races_its_timeout_completes_once(strained):
     assert counters(strained)[1] == before + 400
 
 
-@pytest.mark.parametrize(("path", "status"), [("forever", b"200"), ("upgrade", b"101")])
-def test_a_request_with_no_time_limit_ends_when_its_client_leaves(strained, path, status):
-    def active():
-        return strained.app("app")["counters"]["active"]
-
-    wait_until(lambda: active() == 0)
-    with socket.create_connection((LOOPBACK, strained.port), PATIENCE) as client:
-        client.sendall(f"GET /app/{path} HTTP/1.1\r\nHost: here\r\n\r\n".encode())
-        assert client.recv(4096).split()[1] == status
-        assert active() == 1
-    wait_until(lambda: active() == 0, "the request to end")
-
-
 def test_a_requests_trailers_have_lower_case_names(strained):
     chunked, body = {"Transfer-Encoding": "chunked"}, b"1\r\na\r\n0\r\nX-Sum: 7\r\n\r\n"
-    assert strained.text("/app/trailers", method="POST", headers=chunked, body=body) == "a | {x-sum=7}"
+    assert (
+        strained.text("/app/trailers", method="POST", headers=chunked, body=body) == "a | {x-sum=7}"
+    )
 
 
 def test_an_async_task_that_throws_ends_its_request(strained):
@@ -129,3 +119,28 @@ def test_a_redirect_can_choose_its_status_and_keep_its_body(strained):
         pytest.skip("this build has Servlet 6.0")
     reply = strained.request("/app/see-other")
     assert [reply.status, reply.header("Location"), reply.text] == [303, "/there", "kept"]
+
+
+def test_requests_with_no_time_limit_end_with_their_app_and_do_not_pin_it(host, fixtures):
+    host.configure({"defaults": {"stop_timeout": "1s"}})
+    host.write({"webapps/app.war": pack(fixtures.app("requests/strain"))}).start()
+    for path in ("task-fails", "race?micros=0", "loop"):
+        host.request(f"/app/{path}")
+    host.text("/app/parts", method="POST", headers=MULTIPART, body=files(1))
+    with ExitStack() as stack:
+        replies = []
+        for path, status in (("forever", b"200"), ("upgrade", b"101")):
+            client = stack.enter_context(socket.create_connection((LOOPBACK, host.port), PATIENCE))
+            client.sendall(f"GET /app/{path} HTTP/1.1\r\nHost: here\r\n\r\n".encode())
+            replies.append(stack.enter_context(client.makefile("rb")))
+            assert replies[-1].readline().split()[1] == status
+        host.undeploy("app")
+        for reply in replies:
+            with suppress(ConnectionResetError):
+                assert reply.read().endswith(b"\r\n\r\n")
+
+    def collected():
+        host.api("/api/leaks/collect", "POST", b"")
+        return host.api("/api/leaks")["collected"] == 1
+
+    wait_until(collected, "the app's loader to be collected")

@@ -63,7 +63,10 @@ final class ErrorPages {
         Response response = request.response;
         // The client, or the session store, is only to blame for what the host itself throws.
         boolean ofTransfer = stemsFrom(failure, IOException.class);
-        int status = ofTransfer || stemsFrom(failure, IllegalStateException.class) ? request.call.failureStatus() : 500;
+        int status =
+                ofTransfer || stemsFrom(failure, IllegalStateException.class)
+                        ? request.call.failureStatus()
+                        : 500;
         String doing = request.getMethod() + " " + request.getRequestURI() + " failed";
         if (status >= 500) {
             request.context.log(doing, failure);

@@ -39,7 +39,9 @@ final class Output extends ServletOutputStream {
      * of the buffer's fields: threads that write at once garble their bytes, and nothing worse.
      */
     private boolean fits(byte[] room, int at, int amount) {
-        return amount <= room.length - at && !suspended && (length <= 0 || amount < length - written);
+        return amount <= room.length - at
+                && !suspended
+                && (length <= 0 || amount < length - written);
     }
 
     @Override

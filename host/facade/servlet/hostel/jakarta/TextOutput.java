@@ -50,7 +50,10 @@ final class TextOutput extends PrintWriter {
 
     @Override
     public void write(String text, int offset, int length) {
-        if (length <= SHORT && encoder == null && highSurrogate == 0 && output.putAscii(text, offset, length)) {
+        if (length <= SHORT
+                && encoder == null
+                && highSurrogate == 0
+                && output.putAscii(text, offset, length)) {
             return;
         }
         do {
