@@ -227,7 +227,7 @@ bool infer_types(struct verifier *v) {
     struct inference flow = {.v = v, .stride = 1 + (v->code->max_locals + 31) / 32};
     flow.touched = verifier_buffer(v, flow.stride * sizeof *flow.touched);
     v->at = &v->instruction;
-    bool sound = make_nodes(&flow) && sweep_until_stable(&flow);
+    bool sound = make_nodes(&flow) && sweep_until_stable(&flow) && check_dead_calls(&flow);
     for (size_t i = 0; v->recorded && i < v->instruction_count; i++)
         if (flow.nodes[i].reached &&
             !verifier_record(v, flow.nodes[i].offset, &flow.nodes[i].state.frame))

@@ -37,5 +37,8 @@ struct inference {
 /* merge.c: widens the state at a node so that it covers `incoming` too. */
 bool merge_into(struct inference *flow, struct node *node, const struct state *incoming);
 
+/* dead_calls.c: the last check, once the states are stable. */
+bool check_dead_calls(struct inference *flow);
+
 /* A copy with room for `capacity` words. */
 uint32_t *words_copy(struct verifier *v, const uint32_t *words, size_t count, size_t capacity);

@@ -110,6 +110,12 @@ CASES = [
     (Builder().method(*AS_RUNNABLE), "VerifyError", "Runnable on the stack, found int[]"),
     (old().method(COMPARES_NEW), "VerifyError", "found uninitialized T from 0"),
     (Builder().method(COMPARES_NEW, frames=u2(1) + b"\7"), "ok", ""),
+    (
+        old().method("jsr s, jsr t, jsr s, t: return, s: astore_0, ret 0"),
+        "LinkageError",
+        "expected 1 slots on the stack once it returns, found 0",
+    ),
+    (old().method("jsr s, iconst_0, goto t, jsr s, t: return, s: astore_0, ret 0"), "ok", ""),
     (old().method("return, iadd"), "ok", ""),
     (old().method("return, iload 9"), "VerifyError", "it uses local 9, but max_locals is 4"),
     (
