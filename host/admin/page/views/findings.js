@@ -9,6 +9,7 @@ import { chip, disclosure, empty, filterBox, paged } from "../widgets.js";
 /** @import { Finding, Report, Visit } from "../types.js" */
 
 const AT_ONCE = 50;
+const SHORT_PATH = 5;
 const WAIT_MS = 500;
 /** @type {Record<string, string>} */
 const TONES = { error: "bad", warning: "warn", info: "" };
@@ -21,6 +22,12 @@ function findingItem(app, finding) {
   const fact = (/** @type {string} */ name, /** @type {import("../dom.js").Child} */ value) =>
     value ? [h("dt", "", name), h("dd", "", value)] : [];
   const code = (/** @type {?string} */ text) => text && h("code", "", text);
+  const path = () =>
+    h(
+      "ol",
+      "chain",
+      finding.path.map((step) => h("li", "", code(step))),
+    );
   return h(
     "li",
     "stack",
@@ -45,12 +52,9 @@ function findingItem(app, finding) {
       fact("Would have fitted", code(finding.fitting_jar)),
       fact(
         "Reached by",
-        finding.path.length > 0 &&
-          h(
-            "ol",
-            "chain",
-            finding.path.map((step) => h("li", "", code(step))),
-          ),
+        finding.path.length > SHORT_PATH
+          ? disclosure(`${finding.path.length} calls from ${finding.path[0]}`, path)
+          : finding.path.length > 0 && path(),
       ),
     ),
   );
@@ -63,7 +67,7 @@ function findingItem(app, finding) {
  */
 function groups(app, findings) {
   return [...Map.groupBy(findings, (finding) => finding.from_jar || "The app")].map(
-    ([jar, members], index) => {
+    ([jar, members]) => {
       const tally = [...Map.groupBy(members, (finding) => finding.severity)].map(
         ([severity, some]) =>
           chip(plural(some.length, severity === "info" ? "note" : severity), TONES[severity]),
@@ -78,7 +82,7 @@ function groups(app, findings) {
         disclosure(
           [h("strong", "", jar), ...tally],
           list,
-          index === 0 || members[0].severity === "error",
+          members.length === findings.length || members[0].severity === "error",
         ),
       );
     },

@@ -18,7 +18,9 @@ const TONES = { RUNNABLE: "good", BLOCKED: "bad" };
 function threadItem(thread, open) {
   const summary = [
     h("strong", "", thread.name),
-    chip(thread.state.toLowerCase().replace("_", " "), TONES[thread.state]),
+    thread.stack.length === 0
+      ? chip("outside Java")
+      : chip(thread.state.toLowerCase().replace("_", " "), TONES[thread.state]),
     h("code", "quiet", thread.stack[0]),
   ];
   return h(
