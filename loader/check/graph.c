@@ -230,9 +230,8 @@ static void add_unloadable(struct builder *b, uint16_t constant) {
 }
 
 static void add_code(struct builder *b, const struct member *method) {
-    struct site *site = survey_visit(b->survey, b->class)->instruction_sites;
-    while (site && site->node.method != method)
-        site = site->next;
+    struct site **first_sites = survey_visit(b->survey, b->class)->first_sites;
+    struct site *site = first_sites ? first_sites[method - b->class->file->methods] : NULL;
     const struct guard *guards = guards_of_method(b->survey, b->class, method);
     struct str tried = {0}; /* an absent class that this method has touched under a handler */
     struct instruction in;

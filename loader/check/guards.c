@@ -80,6 +80,20 @@ static void guard_fork(struct method_guards *m, const struct instruction *fork, 
     }
 }
 
+/* `if (t instanceof Error) throw (Error) t;` in a handler, whose instructions `code` flags. */
+static bool singles_out_errors(const struct method_guards *m, size_t start, const bool *code) {
+    struct instruction in;
+    for (size_t at = start; bytecode_decode(m->code->bytecode, at, &in) && code[at];
+         at += in.length) {
+        const uint8_t *next = in.bytes + in.length;
+        if (in.opcode == OP_CHECKCAST && at + in.length < m->code->bytecode.len &&
+            *next == OP_ATHROW && classfile_tag(m->class->file, in.index) == CONSTANT_CLASS &&
+            str_equal(classfile_text(m->class->file, in.index), STR("java/lang/Error")))
+            return true;
+    }
+    return false;
+}
+
 /* A handler that names a link error expects one. One for Throwable or Error counts only if the
  * method can go on after it: try-with-resources and wrapping do not save the request. */
 static error_set_t errors_absorbed(struct method_guards *m,
@@ -93,7 +107,10 @@ static error_set_t errors_absorbed(struct method_guards *m,
         return caught;
     bool returns = false;
     const bool *after = flow_from(m, handler->handler, -1, &returns);
-    return !after || returns || after[handler->start] ? caught : 0;
+    if (!after)
+        return caught;
+    bool goes_on = returns || after[handler->start];
+    return goes_on && !singles_out_errors(m, handler->handler, after) ? caught : 0;
 }
 
 /* What a method absorbs when it calls through an interface, as it would to run a lambda. */

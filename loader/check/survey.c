@@ -132,6 +132,12 @@ static void survey_class(struct linker *linker, struct arena *scratch, struct li
     for (size_t i = 0; i < class->file->method_count; i++)
         if (class->file->methods[i].code)
             tail = resolve_code(linker, class, &class->file->methods[i], tail);
+    if (state->instruction_sites)
+        state->first_sites = ARENA_ARRAY(linker->arena, struct site *, class->file->method_count);
+    for (struct site *site = state->instruction_sites; site; site = site->next) {
+        struct site **first = &state->first_sites[site->node.method - class->file->methods];
+        *first = *first ? *first : site;
+    }
     state->gaps = find_gaps(linker, class);
 }
 

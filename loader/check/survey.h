@@ -90,6 +90,7 @@ struct node_list {
 struct class_state {
     bool surveyed;
     struct site *instruction_sites; /* in the order of the file */
+    struct site **first_sites;      /* each method's first among those; NULL if there are none */
     struct site *link_site, *gaps;
     struct node *class_nodes[NODE_ENTRY], **method_nodes;
     uint8_t *method_probes; /* guards.c's notes */

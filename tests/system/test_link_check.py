@@ -1,7 +1,12 @@
 """`hostel check` and the check at deploy: reports, loaders, settings and the cache."""
 
+import io
+import random
+import zipfile
+
 import pytest
 from assembler import Builder
+from mutations import mutate
 
 from harness.archive import pack, under
 from harness.fixtures import system_jar
@@ -198,3 +203,32 @@ def test_strict_refuses_an_app_with_errors_and_keeps_the_running_one(host, skewe
     refusal = host.admin("/api/apps/shop", "PUT", pack(skewed))
     assert 400 <= refusal.status < 500 and "lib.Price.of(int)" in refusal.text
     assert host.text("/shop/Price") == "nothing"
+
+
+def classes_of(jar):
+    with zipfile.ZipFile(io.BytesIO(system_jar(jar))) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name.endswith(".class")}
+
+
+def test_real_libraries_with_absent_optional_parts_have_no_errors(host):
+    source = b"""import org.apache.felix.framework.Felix;
+        public class Main { void start() throws Exception { new Felix(null).start(); } }"""
+    felix = system_jar("org.apache.felix.framework.jar")
+    jars = {"felix.jar": felix, "junit.jar": system_jar("junit4.jar")}
+    own = compile_sources({"Main.java": source}, [felix], 17)
+    report = check_war(host, under("WEB-INF/classes/", own) | under("WEB-INF/lib/", jars))
+    assert errors(report) == []
+    assert any(finding["target"].startswith("org.hamcrest.") for finding in report["findings"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_damaged_classes_are_reported_and_harm_nothing(tmp_path, seed):
+    rng = random.Random(seed)
+    classes = classes_of("junit4.jar") | classes_of("junit.jar")
+    damaged = {
+        name: mutate(rng, data) if rng.random() < 0.3 else data
+        for name, data in sorted(classes.items())
+    }
+    (tmp_path / "damaged.jar").write_bytes(pack(damaged))
+    found = {error["error"] for error in errors(check(tmp_path, tmp_path / "damaged.jar"))}
+    assert {"ClassFormatError", "VerifyError"} <= found
