@@ -9,6 +9,7 @@
 
 enum {
     COLLECTIONS_TO_LEAK = 3,
+    YOUNGEST_LEAK_MS = 3000,
     FIRST_WAIT_MS = 1000, /* lets the renewed threads end, and a burst of releases gather */
     SWEEP_MS = 30000,     /* between looks at loaders that no collection is prompted for */
     PAUSE_SHARE = 100,    /* prompted pauses take at most one part in this many of the time */
@@ -49,7 +50,9 @@ static struct backlog sweep(JNIEnv *env, int64_t collection_began) {
             watch.collected++;
             continue;
         }
-        if (peer->released_at < collection_began && ++peer->survived == COLLECTIONS_TO_LEAK)
+        /* Collections asked for in quick succession must not condemn one that is still ending. */
+        int64_t patience = peer->survived == COLLECTIONS_TO_LEAK - 1 ? YOUNGEST_LEAK_MS * 1000 : 0;
+        if (peer->released_at + patience < collection_began && ++peer->survived == COLLECTIONS_TO_LEAK)
             log_warning(peer->app,
                         "stopped loader %" PRIu64 " (%s) has leaked; the admin page can show what holds it",
                         peer->id, name_of(peer));

@@ -24,8 +24,6 @@ import javax.management.ObjectName;
  * A registry that nobody has used is left unloaded.
  */
 final class Cleanup {
-    private static final List<String> SKIPPED = List.of(System.getProperty("hostel.skipCleanups", "").strip().split("\\s*,\\s*"));
-
     /** JVM-wide defaults that an app can set: the class, then its static field. */
     private static final String[][] DEFAULTS = {
         {"java.lang.Thread", "defaultUncaughtExceptionHandler"},
@@ -66,12 +64,13 @@ final class Cleanup {
             thread.setContextClassLoader(outer == loader ? null : outer);
             loader.stop();
         }
-        return !SKIPPED.contains("host-threads");
+        return !isSkipped("host-threads");
     }
 
     private void run() {
         ThreadCleanup threads = new ThreadCleanup(pins, app);
         step("shutdown-hooks", threads::runShutdownHooks);
+        step("rmi", this::unexportRemotes);
         step("timers", threads::purgeTimers);
         step("executors", threads::stopExecutors);
         step("threads", threads::interruptThreads);
@@ -80,7 +79,6 @@ final class Cleanup {
         step("mbean-listeners", this::removeMBeanListeners);
         step("security-providers", this::removeProviders);
         step("image-providers", this::removeImageProviders);
-        step("rmi", this::unexportRemotes);
         step("defaults", this::resetDefaults);
         step("loggers", this::closeLoggers);
         step("caches", this::flushCaches);
@@ -90,9 +88,14 @@ final class Cleanup {
         step("thread-locals", threads::clearThreadLocals);
     }
 
+    private static boolean isSkipped(String step) {
+        String skipped = System.getProperty("hostel.skipCleanups", "").replace(" ", "");
+        return List.of(skipped.split(",")).contains(step);
+    }
+
     private void step(String name, Step step) {
         try {
-            if (!SKIPPED.contains(name)) {
+            if (!isSkipped(name)) {
                 step.run();
             }
         } catch (Throwable failure) {
@@ -189,6 +192,13 @@ final class Cleanup {
                 Internals.call(table, "unexportObject", remote, true);
             }
         }
+        // An endpoint is remembered for good, with the socket factories that it was made with.
+        Map<?, ?> endpoints = Internals.get(Internals.inUse("sun.rmi.transport.tcp.TCPEndpoint"), "localEndpoints");
+        if (endpoints != null) {
+            synchronized (endpoints) {
+                removePins(endpoints.keySet());
+            }
+        }
     }
 
     private void resetDefaults() throws ReflectiveOperationException {
@@ -202,6 +212,11 @@ final class Cleanup {
         restore("javax.net.ssl.HttpsURLConnection", "defaultHostnameVerifier", "javax.net.ssl.HttpsURLConnection$DefaultHostnameVerifier");
         removePins(Internals.<Map<?, ?>>get(URL.class, "handlers").values());
         removePins(System.getProperties().values());
+        // AWT and ImageIO remember the context loader of their first caller.
+        Object desktop = Internals.get(Internals.inUse("sun.awt.AppContext"), "mainAppContext");
+        if (pins.owns(Internals.get(desktop, "contextClassLoader"))) {
+            Internals.set(desktop, "contextClassLoader", ClassLoader.getSystemClassLoader());
+        }
         if (pins.holds(System.out) || pins.holds(System.err)) {
             Log.takeStreams();
         }
@@ -224,12 +239,19 @@ final class Cleanup {
     }
 
     /** These hold classes softly, which would delay the collection by hours. */
-    private void flushCaches() {
+    private void flushCaches() throws IllegalAccessException {
         if (Internals.inUse("java.util.ResourceBundle") != null) {
             ResourceBundle.clearCache(loader);
         }
         if (Internals.inUse("java.beans.Introspector") != null) {
             java.beans.Introspector.flushCaches();
+        }
+        // On JDK 17 the handles that all records share remember their last adaptation, strongly.
+        for (String handle : List.of("OBJECT_EQ", "OBJECTS_EQUALS", "OBJECTS_HASHCODE", "OBJECTS_TOSTRING", "CLASS_IS_INSTANCE")) {
+            Object shared = Internals.get(Internals.inUse("java.lang.runtime.ObjectMethods"), handle);
+            if (shared != null) {
+                Internals.set(shared, "asTypeCache", null);
+            }
         }
     }
 
