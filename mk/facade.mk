@@ -12,9 +12,10 @@ FACADE_TOOLS := scripts/compile-facade $(wildcard host/facade/*.sed)
 JASPER_SOURCES := $(call java_sources,host/facade/jasper)
 JASPER_JARS := $(if $(JASPER_SOURCES),$(JAVA)/jakarta/jasper/facade.jar $(JAVA)/javax/jasper/facade.jar)
 
-$(JAVA)/libraries: host/facade/pom.xml scripts/java-libraries | $(SETUP)
+$(JAVA)/libraries: host/facade/pom.xml scripts/java-libraries \
+		host/facade/tools/DeferMessages.java | $(SETUP)
 	@echo "  FETCH $(JAVA)"
-	@scripts/java-libraries $(JAVA_LIBRARIES) $(JAVA)
+	@scripts/java-libraries $(JAVA_LIBRARIES) $(JAVA) $(JDK)
 
 $(JAVA)/hostel.jar: $(call java_sources,host/facade/core host/facade/servlet) $(FACADE_TOOLS) \
 		$(JAVA)/libraries

@@ -25,6 +25,7 @@ install: all ## Install under PREFIX (/usr/local), and DESTDIR if given
 	done
 	@install -Dm644 -t '$(INSTALL_ROOT)/share/doc/hostel' README.md CHANGELOG.md conf/hostel.yaml
 	@install -Dm644 -t '$(INSTALL_ROOT)/share/doc/hostel/docs' $(wildcard docs/*.*)
+	@[ -n '$(DESTDIR)' ] || [ '$(CLASS_CACHE)' = no ] || '$(PREFIX)/bin/hostel' cache-classes || true
 
 uninstall: ## Remove what `make install` put there
 	cd '$(INSTALL_ROOT)' && rm -rf bin/hostel lib/hostel share/doc/hostel \

@@ -31,6 +31,9 @@ bool jvm_options_have(const GPtrArray *options, const char *const *prefixes);
 bool hosting_begin(JNIEnv *env, struct error *err);
 void hosting_end(JNIEnv *env);
 
+/* Opens some of the JDK to reflection, once. May leave an exception pending. */
+void hosting_open_packages(JNIEnv *env);
+
 /* output.c: Java's log and standard streams. */
 bool output_bind(JNIEnv *env, struct error *err);
 

@@ -63,7 +63,8 @@ static void add_own_fields(struct graph *graph, jclass type, GPtrArray *names) {
     (*tool)->Deallocate(tool, (unsigned char *)fields);
 }
 
-static void add_interface_fields(struct graph *graph, jclass type, GPtrArray *seen, GPtrArray *names) {
+static void add_interface_fields(struct graph *graph, jclass type, GPtrArray *seen,
+                                 GPtrArray *names) {
     JNIEnv *env = graph->env;
     jint count;
     jclass *interfaces;
@@ -111,11 +112,26 @@ static void note_class(JNIEnv *env, jclass type, jobject loader, void *arg) {
     if (!g_ptr_array_find_with_equal_func(names, "referent", g_str_equal, &referent) ||
         !g_ptr_array_find_with_equal_func(names, "discovered", g_str_equal, &discovered))
         return;
-    struct reference_class fields = {(jint)referent, (jint)discovered,
-                                     (*env)->IsAssignableFrom(env, type, graph->soft_reference) ? SOFT : WEAK};
+    struct reference_class fields = {
+        (jint)referent, (jint)discovered,
+        (*env)->IsAssignableFrom(env, type, graph->soft_reference) ? SOFT : WEAK};
     uint32_t node = add_node(graph);
     (*graph->tool)->SetTag(graph->tool, type, node);
-    g_hash_table_insert(graph->reference_classes, GUINT_TO_POINTER(node), g_memdup2(&fields, sizeof fields));
+    g_hash_table_insert(graph->reference_classes, GUINT_TO_POINTER(node),
+                        g_memdup2(&fields, sizeof fields));
+}
+
+/* A stack's roots name their thread by its tag, so it needs one before the walk. */
+static void note_threads(struct graph *graph) {
+    jint count;
+    jthread *threads;
+    if ((*graph->tool)->GetAllThreads(graph->tool, &count, &threads))
+        return;
+    for (jint i = 0; i < count; i++) {
+        (*graph->tool)->SetTag(graph->tool, threads[i], add_node(graph));
+        (*graph->env)->DeleteLocalRef(graph->env, threads[i]);
+    }
+    (*graph->tool)->Deallocate(graph->tool, (unsigned char *)threads);
 }
 
 static enum strength field_strength(struct graph *graph, jlong holder_class, jint index) {
@@ -123,7 +139,9 @@ static enum strength field_strength(struct graph *graph, jlong holder_class, jin
         g_hash_table_lookup(graph->reference_classes, GUINT_TO_POINTER(holder_class));
     if (!fields)
         return STRONG;
-    return index == fields->referent ? fields->strength : index == fields->discovered ? WEAK : STRONG;
+    return index == fields->referent     ? fields->strength
+           : index == fields->discovered ? WEAK
+                                         : STRONG;
 }
 
 static jint JNICALL copy_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
@@ -200,7 +218,8 @@ static char *describe_object(JNIEnv *env, jobject object) {
     g_autofree char *type = jvm_class_name(is_class ? object : (*env)->GetObjectClass(env, object));
     if (!is_a(env, object, "java/lang/Thread"))
         return g_strconcat(is_class ? "class " : "", type, NULL);
-    g_autofree char *name = jvm_strdup(env, jvm_ask(env, object, "getName", "()Ljava/lang/String;"));
+    g_autofree char *name =
+        jvm_strdup(env, jvm_ask(env, object, "getName", "()Ljava/lang/String;"));
     return g_strdup_printf("%s \"%s\"", type, name);
 }
 
@@ -214,7 +233,8 @@ static char *describe_field(struct graph *graph, const struct edge *edge) {
     g_autoptr(GPtrArray) names = field_names(graph, type);
     const char *name = edge->detail < names->len ? names->pdata[edge->detail] : "?";
     g_autofree char *owner = jvm_class_name(type);
-    return is_static ? g_strdup_printf("static field %s.%s", owner, name) : g_strconcat("field ", name, NULL);
+    return is_static ? g_strdup_printf("static field %s.%s", owner, name)
+                     : g_strconcat("field ", name, NULL);
 }
 
 static char *describe_edge(struct graph *graph, const struct edge *edge) {
@@ -278,10 +298,12 @@ static bool copy_heap(struct graph *graph, jweak target, struct error *err) {
     graph->reference = (*env)->FindClass(env, "java/lang/ref/Reference");
     graph->soft_reference = (*env)->FindClass(env, "java/lang/ref/SoftReference");
     internals_each_class(env, note_class, graph);
+    note_threads(graph);
     jvmtiHeapCallbacks callbacks = {.heap_reference_callback = copy_reference};
     jvmtiError failure = (*tool)->FollowReferences(tool, 0, NULL, NULL, &callbacks, graph);
     if (graph->too_large)
-        return error_set(err, "the heap holds over %d objects; take a heap dump with jcmd instead", MAX_OBJECTS);
+        return error_set(err, "the heap holds over %d objects; take a heap dump with jcmd instead",
+                         MAX_OBJECTS);
     return !failure || error_set(err, "walking the heap failed with JVMTI error %d", failure);
 }
 
@@ -292,7 +314,11 @@ bool heap_path_find(JNIEnv *env, jweak target, struct arena *arena, struct leak_
     g_autoptr(GArray) nodes = g_array_new(false, true, sizeof(struct node));
     g_autoptr(GArray) edges = g_array_new(false, true, sizeof(struct edge));
     g_autoptr(GHashTable) classes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct graph graph = {.env = env, .tool = jvm_new_tool(), .nodes = nodes, .edges = edges, .reference_classes = classes};
+    struct graph graph = {.env = env,
+                          .tool = jvm_new_tool(),
+                          .nodes = nodes,
+                          .edges = edges,
+                          .reference_classes = classes};
     (*env)->PushLocalFrame(env, 8);
     bool copied = copy_heap(&graph, target, err);
     bool strong = copied && search(&graph, STRONG);

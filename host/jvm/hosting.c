@@ -22,18 +22,23 @@ static void JNICALL refuse_exit(JNIEnv *env, jclass type) {
 
 /* Tomcat's start script opens these packages, and WARs have come to rely on it. The --add-opens
  * option would do the same, but costs the JVM its archived module graph. */
-static bool open_packages(JNIEnv *env, struct error *err) {
+void hosting_open_packages(JNIEnv *env) {
     static const char *const packages[] = {"java.lang", "java.lang.reflect", "java.io", "java.util",
                                            "java.util.concurrent"};
+    static atomic_bool opened;
+    if (opened)
+        return;
     jobject base = (*env)->GetModule(env, shutdown_class);
     jmethodID open = jvm_method(env, (*env)->GetObjectClass(env, base), false,
                                 "implAddOpensToAllUnnamed", "(Ljava/lang/String;)V");
     for (size_t i = 0; i < G_N_ELEMENTS(packages); i++) {
-        (*env)->CallVoidMethod(env, base, open, jvm_cstring(env, packages[i]));
-        if (!jvm_check(env, err))
-            return false;
+        jstring package = jvm_cstring(env, packages[i]);
+        if (package)
+            (*env)->CallVoidMethod(env, base, open, package);
+        if ((*env)->ExceptionCheck(env))
+            return;
     }
-    return true;
+    opened = true;
 }
 
 static void ask_for_dump(int signal) {
@@ -59,8 +64,7 @@ static void settle(JNIEnv *env) {
 bool hosting_begin(JNIEnv *env, struct error *err) {
     static const JNINativeMethod guard = JVM_NATIVE("beforeHalt", "()V", refuse_exit);
     shutdown_class = jvm_bind(env, "java/lang/Shutdown", &guard, 1, err);
-    if (!shutdown_class || !open_packages(env, err) || !output_bind(env, err) ||
-        !peer_bind(env, err))
+    if (!shutdown_class || !output_bind(env, err) || !peer_bind(env, err))
         return false;
     /* Java's operators send SIGQUIT for a thread dump; under -Xrs it would end the process. */
     dump_wanted = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -55,17 +55,28 @@ static bool to_internal_form(struct name *name) {
     return name->len > 0;
 }
 
+/* Code cannot tell whether a package is open until its loader has been asked for one of these, and
+ * opening is too slow to do at every start. */
+static bool is_for_reflection(const char *name) {
+    return g_str_has_prefix(name, "java/lang/reflect/") ||
+           g_str_has_prefix(name, "java/lang/Module") ||
+           g_str_has_prefix(name, "java/lang/invoke/MethodHandles");
+}
+
 static jlong JNICALL locate(JNIEnv *env, jclass type, jlong peer, jstring string) {
     (void)type;
     READ_NAME(name, env, string);
     if (!to_internal_form(&name))
         return NOWHERE;
-    struct found found = loader_find_class(loader_at(peer), (struct str){name.text, name.len}, NULL);
+    struct found found =
+        loader_find_class(loader_at(peer), (struct str){name.text, name.len}, NULL);
     if (!found.loader)
         /* An agent may have added to the bootstrap loader since the JDK was made. */
         return find_bootstrap_class(env, name.text) ? IN_BOOTSTRAP : NOWHERE;
     switch (found.loader->kind) {
     case LOADER_BOOTSTRAP:
+        if (is_for_reflection(name.text))
+            hosting_open_packages(env);
         return IN_BOOTSTRAP;
     case LOADER_PLATFORM:
         return IN_PLATFORM;
@@ -136,15 +147,17 @@ static jstring JNICALL signed_jar(JNIEnv *env, jclass type, jlong peer, jint ind
 static jobjectArray JNICALL package_headers(JNIEnv *env, jclass type, jlong entry) {
     (void)type;
     struct str name = ((const struct entry *)jvm_pointer(entry))->name;
-    struct package_info info = manifest_package(source_at(entry)->manifest, str_before_last(name, '/'));
-    const char *headers[] = {info.specification_title,    info.specification_version,
-                             info.specification_vendor,   info.implementation_title,
-                             info.implementation_version, info.implementation_vendor,
+    struct package_info info =
+        manifest_package(source_at(entry)->manifest, str_before_last(name, '/'));
+    const char *headers[] = {info.specification_title,     info.specification_version,
+                             info.specification_vendor,    info.implementation_title,
+                             info.implementation_version,  info.implementation_vendor,
                              info.sealed ? "sealed" : NULL};
     return jvm_string_array(env, headers, G_N_ELEMENTS(headers));
 }
 
-/* Strictly a leading slash finds nothing, but Jetty and older Tomcats let it pass, so apps use it. */
+/* Strictly a leading slash finds nothing, but Jetty and older Tomcats let it pass, so apps use it.
+ */
 static struct str resource_name(const struct name *name) {
     return str_slice((struct str){name->text, name->len}, name->text[0] == '/', name->len);
 }

@@ -52,9 +52,11 @@ static struct backlog sweep(JNIEnv *env, int64_t collection_began) {
         }
         /* Collections asked for in quick succession must not condemn one that is still ending. */
         int64_t patience = peer->survived == COLLECTIONS_TO_LEAK - 1 ? YOUNGEST_LEAK_MS * 1000 : 0;
-        if (peer->released_at + patience < collection_began && ++peer->survived == COLLECTIONS_TO_LEAK)
+        if (peer->released_at + patience < collection_began &&
+            ++peer->survived == COLLECTIONS_TO_LEAK)
             log_warning(peer->app,
-                        "stopped loader %" PRIu64 " (%s) has leaked; the admin page can show what holds it",
+                        "stopped loader %" PRIu64
+                        " (%s) has leaked; the admin page can show what holds it",
                         peer->id, name_of(peer));
         (*(peer->survived < COLLECTIONS_TO_LEAK ? &backlog.waiting : &backlog.leaked))++;
         backlog.fewest_survived = MIN(backlog.fewest_survived, peer->survived);
@@ -116,9 +118,10 @@ static bool clean_up(JNIEnv *env, const struct peer *peer, jobject java_loader) 
     jclass type = (*env)->FindClass(env, "hostel/core/Cleanup");
     bool renew = true;
     if (type) {
-        jmethodID release = jvm_static_method(env, type, false, "release",
-                                              "(Lhostel/core/WebAppClassLoader;Ljava/lang/String;)Z");
-        renew = (*env)->CallStaticBooleanMethod(env, type, release, java_loader, jvm_cstring(env, peer->app));
+        jmethodID release = jvm_static_method(
+            env, type, false, "release", "(Lhostel/core/WebAppClassLoader;Ljava/lang/String;)Z");
+        renew = (*env)->CallStaticBooleanMethod(env, type, release, java_loader,
+                                                jvm_cstring(env, peer->app));
     }
     renew |= !jvm_check_logged(env, peer->app, "releasing the class loader", NULL);
     (*env)->PopLocalFrame(env, NULL);
@@ -168,7 +171,8 @@ struct stopped_loader *unloading_list(struct arena *arena, size_t *count) {
     return list;
 }
 
-bool unloading_find_leak(uint64_t id, struct arena *arena, struct leak_path *path, struct error *err) {
+bool unloading_find_leak(uint64_t id, struct arena *arena, struct leak_path *path,
+                         struct error *err) {
     JNIEnv *env = jvm_env();
     jweak target = NULL;
     *path = (struct leak_path){0};

@@ -71,9 +71,15 @@ def test_an_option_that_the_jvm_refuses_ends_the_start(host):
     assert "-Xnonsense" in result.stderr and "check jvm.options" in result.stderr
 
 
+def test_the_servlet_api_still_finds_its_messages(lab):
+    assert lab.text("/one/api-message").startswith("Cookie name may not be")
+
+
 def test_a_child_process_can_be_signalled(lab):
     blocked = int(lab.text("/one/child-mask"), 16)
-    assert not any(blocked >> (number - 1) & 1 for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP))
+    assert not any(
+        blocked >> (number - 1) & 1 for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+    )
 
 
 def test_output_carries_the_apps_name(lab):
@@ -104,7 +110,11 @@ def test_the_loader_is_a_parallel_url_class_loader(lab):
     assert lab.text("/two/loader") == "2 | true | true"
 
 
-@pytest.mark.parametrize("name", ["", "tool/Tool", "%5BLtool.Tool%3B", "tool.Tool%00", "%C3%A9" * 300, "hostel.core.Log"], ids=lambda name: name[:20])
+@pytest.mark.parametrize(
+    "name",
+    ["", "tool/Tool", "%5BLtool.Tool%3B", "tool.Tool%00", "%C3%A9" * 300, "hostel.core.Log"],
+    ids=lambda name: name[:20],
+)
 def test_an_odd_name_is_not_found(lab, name):
     assert lab.text(f"/two/load?name={name}") == "ClassNotFoundException"
 
@@ -121,9 +131,18 @@ def test_a_class_from_a_signed_jar_has_its_certificate(lab):
 def test_a_restart_maps_app_classes_from_the_cache_unless_they_changed(host, fixtures, jdk_home):
     def deploy(version):
         classes = "".join(f"class C{i} implements Cloneable {{}}" for i in range(1, MANY))
-        source = f"package many; public class C0 {{ public static int VERSION = {version}; }} {classes}"
+        source = (
+            f"package many; public class C0 {{ public static int VERSION = {version}; }} {classes}"
+        )
         many = compile_sources({"C0.java": source.encode()}, [], 17)
-        host.write({"webapps/app.war": pack(fixtures.app("jvm/probe") | under("WEB-INF/lib/", {"many things.jar": pack(many)}))})
+        host.write(
+            {
+                "webapps/app.war": pack(
+                    fixtures.app("jvm/probe")
+                    | under("WEB-INF/lib/", {"many things.jar": pack(many)})
+                )
+            }
+        )
 
     loads = Path(host.base) / "loads.log"
     host.configure({"jvm": {"home": str(jdk_home), "options": [f"-Xlog:class+load:file={loads}"]}})

@@ -31,13 +31,13 @@ CAUSES = [
     ("log-filter", "loggers", "field filter"),
     ("bundle", "caches", "ResourceBundle.cacheList"),
     ("bean-info", "caches", "beans"),
-    ("record", "caches", "asTypeCache"),
+    ("record", "caches", "field asType"),
     ("group", "thread-groups", "field groups"),
     ("inherited", "inherited", '"shared-thread"'),
     ("pool-local", "thread-locals", "field threadLocals"),
     ("request-local", "host-threads", "field threadLocals"),
 ]
-ONLY_ON_17 = {"record", "group"}
+ONLY_ON_17 = {"group"}
 
 
 @pytest.fixture(scope="module", params=installed_jdks().items(), ids=lambda item: f"jdk{item[0]}")

@@ -2,6 +2,7 @@ package hostel.core;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.ServerSocket;
 import java.net.URL;
 import java.security.Provider;
 import java.security.Security;
@@ -116,7 +117,8 @@ final class Cleanup {
 
     /** DriverManager.deregisterDriver would serve only a caller inside the app. */
     private void deregisterDrivers() throws IllegalAccessException {
-        List<Object> drivers = Internals.get(Internals.inUse("java.sql.DriverManager"), "registeredDrivers");
+        List<Object> drivers =
+                Internals.get(Internals.inUse("java.sql.DriverManager"), "registeredDrivers");
         for (Object driver : removePins(drivers)) {
             if (Internals.get(driver, "da") instanceof DriverAction action) {
                 action.deregister();
@@ -131,9 +133,13 @@ final class Cleanup {
         for (MBeanServer server : MBeanServerFactory.findMBeanServer(null)) {
             Object repository = Internals.get(server, "mbsInterceptor", "repository");
             for (ObjectName name : server.queryNames(null, null)) {
-                Object bean = repository == null ? null : Internals.call(repository, "retrieve", name);
+                Object bean =
+                        repository == null ? null : Internals.call(repository, "retrieve", name);
                 // The JDK wraps a bean that is not dynamic by itself.
-                if (pins.owns(bean) || pins.owns(Internals.get(bean, "resource")) || pins.owns(Internals.get(bean, "mbean", "resource")) || pins.owns(Internals.get(bean, "managedResource"))) {
+                if (pins.owns(bean)
+                        || pins.owns(Internals.get(bean, "resource"))
+                        || pins.owns(Internals.get(bean, "mbean", "resource"))
+                        || pins.owns(Internals.get(bean, "managedResource"))) {
                     server.unregisterMBean(name);
                 }
             }
@@ -148,7 +154,8 @@ final class Cleanup {
         emitters.add(ManagementFactory.getMemoryMXBean());
         for (Object emitter : emitters) {
             synchronized (Internals.<Object>get(emitter, "listenerLock")) {
-                List<Object> kept = new ArrayList<>(Internals.<List<Object>>get(emitter, "listenerList"));
+                List<Object> kept =
+                        new ArrayList<>(Internals.<List<Object>>get(emitter, "listenerList"));
                 removePins(kept);
                 Internals.set(emitter, "listenerList", kept);
             }
@@ -157,15 +164,18 @@ final class Cleanup {
 
     /** Security.getProviders would start every provider that the JDK has. */
     private void removeProviders() throws IllegalAccessException {
-        Object[] configs = Internals.get(Internals.inUse("sun.security.jca.Providers"), "providerList", "configs");
+        Object[] configs =
+                Internals.get(
+                        Internals.inUse("sun.security.jca.Providers"), "providerList", "configs");
         for (Object config : configs == null ? new Object[0] : configs) {
-            if (Internals.get(config, "provider") instanceof Provider provider && pins.owns(provider)) {
+            if (Internals.get(config, "provider") instanceof Provider provider
+                    && pins.owns(provider)) {
                 Security.removeProvider(provider.getName());
             }
         }
     }
 
-    private void removeImageProviders() {
+    private void removeImageProviders() throws IllegalAccessException {
         if (Internals.inUse("javax.imageio.spi.IIORegistry") == null) {
             return;
         }
@@ -175,9 +185,15 @@ final class Cleanup {
             registry.getServiceProviders(kinds.next(), false).forEachRemaining(providers::add);
         }
         providers.stream().filter(pins::owns).forEach(registry::deregisterServiceProvider);
+        for (Object kind : Internals.<Map<?, ?>>get(registry, "categoryMap").values()) {
+            Map<?, ?> contexts = Internals.get(kind, "accMap");
+            for (Object context : contexts == null ? new Object[0] : contexts.values().toArray()) {
+                pins.emptyContext(context);
+            }
+        }
     }
 
-    private void unexportRemotes() throws ReflectiveOperationException {
+    private void unexportRemotes() throws ReflectiveOperationException, IOException {
         Class<?> table = Internals.inUse("sun.rmi.transport.ObjectTable");
         if (table == null) {
             return;
@@ -193,10 +209,20 @@ final class Cleanup {
             }
         }
         // An endpoint is remembered for good, with the socket factories that it was made with.
-        Map<?, ?> endpoints = Internals.get(Internals.inUse("sun.rmi.transport.tcp.TCPEndpoint"), "localEndpoints");
-        if (endpoints != null) {
-            synchronized (endpoints) {
-                removePins(endpoints.keySet());
+        Map<?, ?> endpoints =
+                Internals.get(
+                        Internals.inUse("sun.rmi.transport.tcp.TCPEndpoint"), "localEndpoints");
+        if (endpoints == null) {
+            return;
+        }
+        synchronized (endpoints) {
+            for (Object key : endpoints.keySet().toArray()) {
+                if (pins.holds(key)
+                        && endpoints.remove(key) instanceof List<?> same
+                        && Internals.get(same.get(0), "transport", "server")
+                                instanceof ServerSocket listener) {
+                    listener.close();
+                }
             }
         }
     }
@@ -209,21 +235,33 @@ final class Cleanup {
             }
         }
         restore("java.net.ProxySelector", "theProxySelector", "sun.net.spi.DefaultProxySelector");
-        restore("javax.net.ssl.HttpsURLConnection", "defaultHostnameVerifier", "javax.net.ssl.HttpsURLConnection$DefaultHostnameVerifier");
+        restore(
+                "javax.net.ssl.HttpsURLConnection",
+                "defaultHostnameVerifier",
+                "javax.net.ssl.HttpsURLConnection$DefaultHostnameVerifier");
         removePins(Internals.<Map<?, ?>>get(URL.class, "handlers").values());
         removePins(System.getProperties().values());
         // AWT and ImageIO remember the context loader of their first caller.
         Object desktop = Internals.get(Internals.inUse("sun.awt.AppContext"), "mainAppContext");
-        if (pins.owns(Internals.get(desktop, "contextClassLoader"))) {
-            Internals.set(desktop, "contextClassLoader", ClassLoader.getSystemClassLoader());
+        Map<?, ?> services = Internals.get(desktop, "table");
+        dropLoader(desktop, "contextClassLoader");
+        for (Object service : services == null ? new Object[0] : services.values().toArray()) {
+            dropLoader(service, "classLoader");
         }
         if (pins.holds(System.out) || pins.holds(System.err)) {
             Log.takeStreams();
         }
     }
 
+    private void dropLoader(Object holder, String field) throws IllegalAccessException {
+        if (pins.owns(Internals.get(holder, field))) {
+            Internals.set(holder, field, ClassLoader.getSystemClassLoader());
+        }
+    }
+
     /** For a default that may not be null, and starts as an instance of {@code initial}. */
-    private void restore(String holder, String field, String initial) throws ReflectiveOperationException {
+    private void restore(String holder, String field, String initial)
+            throws ReflectiveOperationException {
         Class<?> type = Internals.inUse(holder);
         if (pins.holds(Internals.get(type, field))) {
             var constructor = Class.forName(initial).getDeclaredConstructor();
@@ -246,11 +284,19 @@ final class Cleanup {
         if (Internals.inUse("java.beans.Introspector") != null) {
             java.beans.Introspector.flushCaches();
         }
-        // On JDK 17 the handles that all records share remember their last adaptation, strongly.
-        for (String handle : List.of("OBJECT_EQ", "OBJECTS_EQUALS", "OBJECTS_HASHCODE", "OBJECTS_TOSTRING", "CLASS_IS_INSTANCE")) {
-            Object shared = Internals.get(Internals.inUse("java.lang.runtime.ObjectMethods"), handle);
+        // The method handles that all records share remember their last adaptation.
+        for (String handle :
+                List.of(
+                        "OBJECT_EQ",
+                        "OBJECTS_EQUALS",
+                        "OBJECTS_HASHCODE",
+                        "OBJECTS_TOSTRING",
+                        "CLASS_IS_INSTANCE")) {
+            Object shared =
+                    Internals.get(Internals.inUse("java.lang.runtime.ObjectMethods"), handle);
             if (shared != null) {
                 Internals.set(shared, "asTypeCache", null);
+                Internals.set(shared, "asTypeSoftCache", null);
             }
         }
     }

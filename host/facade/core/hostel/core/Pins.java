@@ -32,7 +32,8 @@ final class Pins {
         ClassLoader from =
                 object instanceof ClassLoader given
                         ? given
-                        : (object instanceof Class<?> type ? type : object.getClass()).getClassLoader();
+                        : (object instanceof Class<?> type ? type : object.getClass())
+                                .getClassLoader();
         while (from != null && from != loader) {
             from = from.getParent();
         }
@@ -56,7 +57,8 @@ final class Pins {
             } else if (isWrapper(next)) {
                 for (Class<?> type = next.getClass(); type != null; type = type.getSuperclass()) {
                     for (Field field : type.getDeclaredFields()) {
-                        if (!field.getType().isPrimitive() && !Modifier.isStatic(field.getModifiers())) {
+                        if (!field.getType().isPrimitive()
+                                && !Modifier.isStatic(field.getModifiers())) {
                             Internals.unlock(field);
                             offer(field.get(next), seen, pending);
                         }
@@ -67,8 +69,19 @@ final class Pins {
         return false;
     }
 
+    /** Up to JDK 23, an AccessControlContext lists the classes that were on its maker's stack. */
+    void emptyContext(Object context) throws IllegalAccessException {
+        if (holds(context)) {
+            Internals.set(context, "context", null);
+            Internals.set(context, "privilegedContext", null);
+        }
+    }
+
     private static void offer(Object object, Set<Object> seen, Queue<Object> pending) {
-        if (object != null && !(object instanceof String) && seen.size() < MAX_VISITS && seen.add(object)) {
+        if (object != null
+                && !(object instanceof String)
+                && seen.size() < MAX_VISITS
+                && seen.add(object)) {
             pending.add(object);
         }
     }

@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Map;
+import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.ForkJoinPool;
@@ -122,7 +122,9 @@ final class ThreadCleanup {
         for (Thread thread : all()) {
             if (thread instanceof ForkJoinWorkerThread worker) {
                 ForkJoinPool pool = worker.getPool();
-                if (pins.owns(pool) || pins.owns(pool.getFactory()) || pins.owns(pool.getUncaughtExceptionHandler())) {
+                if (pins.owns(pool)
+                        || pins.owns(pool.getFactory())
+                        || pins.owns(pool.getUncaughtExceptionHandler())) {
                     pool.shutdownNow();
                     ending.add(thread);
                 }
@@ -133,23 +135,29 @@ final class ThreadCleanup {
     }
 
     private static ThreadPoolExecutor poolOf(Thread thread) throws IllegalAccessException {
-        return Internals.get(task(thread), "this$0") instanceof ThreadPoolExecutor pool ? pool : null;
+        return Internals.get(task(thread), "this$0") instanceof ThreadPoolExecutor pool
+                ? pool
+                : null;
     }
 
-    private void stopExecutor(ThreadPoolExecutor pool, Thread worker) throws IllegalAccessException {
-        if (pins.owns(pool) || pins.holds(pool.getThreadFactory()) || pins.holds(pool.getRejectedExecutionHandler())) {
+    private void stopExecutor(ThreadPoolExecutor pool, Thread worker)
+            throws IllegalAccessException {
+        if (pins.owns(pool)
+                || pins.holds(pool.getThreadFactory())
+                || pins.holds(pool.getRejectedExecutionHandler())) {
             pool.shutdownNow();
             ending.add(worker);
             return;
         }
         for (Runnable task : pool.getQueue().toArray(new Runnable[0])) {
             if (pins.holds(task)) {
-pool.remove(task);
-}
+                pool.remove(task);
+            }
         }
         if (pins.owns(worker.getContextClassLoader())) {
             // Idle workers now end; whoever still uses the pool gets new ones.
-            if (pool instanceof ScheduledThreadPoolExecutor || pool.getKeepAliveTime(TimeUnit.NANOSECONDS) == 0) {
+            if (pool instanceof ScheduledThreadPoolExecutor
+                    || pool.getKeepAliveTime(TimeUnit.NANOSECONDS) == 0) {
                 pool.setKeepAliveTime(GRACE_MILLIS, TimeUnit.MILLISECONDS);
             }
             pool.allowCoreThreadTimeOut(true);
@@ -170,7 +178,9 @@ pool.remove(task);
                 thread.join(5);
             }
             if (stillPins(thread)) {
-                StringBuilder text = new StringBuilder("thread '" + thread.getName() + "' still runs after the stop");
+                StringBuilder text =
+                        new StringBuilder(
+                                "thread '" + thread.getName() + "' still runs after the stop");
                 for (StackTraceElement frame : thread.getStackTrace()) {
                     text.append("\nat ").append(frame);
                 }
@@ -198,30 +208,25 @@ pool.remove(task);
             if (pins.owns(thread.getContextClassLoader()) && !runsAppCode(thread)) {
                 Internals.set(thread, "contextClassLoader", ClassLoader.getSystemClassLoader());
             }
-            dropContext(thread, "inheritedAccessControlContext");
+            pins.emptyContext(Internals.get(thread, "inheritedAccessControlContext"));
             ThreadPoolExecutor pool = poolOf(thread);
             if (pool != null) {
-                dropContext(pool.getThreadFactory(), "acc");
+                pins.emptyContext(Internals.get(pool.getThreadFactory(), "acc"));
             }
         }
     }
 
-    /** Up to JDK 23, an access-control context lists the classes that were on the stack. */
-    private void dropContext(Object holder, String field) throws IllegalAccessException {
-        Object context = Internals.get(holder, field);
-        if (pins.holds(context)) {
-            Internals.set(context, "context", null);
-            Internals.set(context, "privilegedContext", null);
-        }
-    }
-
-    /** A cleared entry looks as if its key had been collected, which the map expects at any time. */
+    /**
+     * A cleared entry looks as if its key had been collected, which the map expects at any time.
+     */
     void clearThreadLocals() throws IllegalAccessException {
         for (Thread thread : all()) {
             for (String map : List.of("threadLocals", "inheritableThreadLocals")) {
                 Reference<?>[] table = Internals.get(thread, map, "table");
                 for (Reference<?> entry : table == null ? new Reference<?>[0] : table) {
-                    if (entry != null && (pins.owns(entry.get()) || pins.holds(Internals.get(entry, "value")))) {
+                    if (entry != null
+                            && (pins.owns(entry.get())
+                                    || pins.holds(Internals.get(entry, "value")))) {
                         entry.clear();
                         Internals.set(entry, "value", null);
                     }
