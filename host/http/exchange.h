@@ -32,6 +32,13 @@ struct http_request {
     bool has_body;          /* chunked, or a length above 0 */
 };
 
+struct tls_facts {
+    const char *cipher;
+    const char *protocol; /* as Java names it: "TLSv1.3" */
+    int key_bits;
+    char session_id[65]; /* in hex */
+};
+
 /* Who asked and for what host, as told by a trusted proxy if there is one. */
 struct http_origin {
     bool secure;
@@ -42,8 +49,7 @@ struct http_origin {
     int remote_port;
     const char *local_address;
     int local_port;
-    const char *tls_cipher; /* NULL unless this connection itself is TLS */
-    int tls_key_bits;
+    const struct tls_facts *tls; /* NULL unless this connection itself is TLS */
     uint64_t connection_id;
     uint64_t request_number; /* on that connection, from 1 */
 };

@@ -15,7 +15,6 @@ enum text_kind {
     TEXT_SERVER_NAME,
     TEXT_REMOTE_ADDRESS,
     TEXT_LOCAL_ADDRESS,
-    TEXT_CIPHER,
 };
 
 enum number_kind {
@@ -24,12 +23,18 @@ enum number_kind {
     NUMBER_SERVER_PORT,
     NUMBER_REMOTE_PORT,
     NUMBER_LOCAL_PORT,
-    NUMBER_KEY_BITS,
     NUMBER_CONNECTION,
     NUMBER_REQUEST,
 };
 
-enum list_kind { LIST_HEADERS, LIST_TRAILERS, LIST_REPLY_HEADERS, LIST_COOKIES, LIST_LANGUAGES };
+enum list_kind {
+    LIST_HEADERS,
+    LIST_TRAILERS,
+    LIST_REPLY_HEADERS,
+    LIST_COOKIES,
+    LIST_LANGUAGES,
+    LIST_TLS
+};
 
 static jstring body_charset(JNIEnv *env, struct call *call) {
     struct str type = exchange_header(call->exchange, STR("Content-Type"));
@@ -66,10 +71,8 @@ static jstring JNICALL text(JNIEnv *env, jobject self, jint kind) {
         return jvm_cstring(env, exchange_origin(call->exchange)->server_name);
     case TEXT_REMOTE_ADDRESS:
         return jvm_cstring(env, exchange_origin(call->exchange)->remote_address);
-    case TEXT_LOCAL_ADDRESS:
-        return jvm_cstring(env, exchange_origin(call->exchange)->local_address);
     default:
-        return jvm_cstring(env, exchange_origin(call->exchange)->tls_cipher);
+        return jvm_cstring(env, exchange_origin(call->exchange)->local_address);
     }
 }
 
@@ -89,8 +92,6 @@ static jlong JNICALL number(JNIEnv *env, jobject self, jint kind) {
         return origin->remote_port;
     case NUMBER_LOCAL_PORT:
         return origin->local_port;
-    case NUMBER_KEY_BITS:
-        return origin->tls_key_bits;
     case NUMBER_CONNECTION:
         return (jlong)origin->connection_id;
     default:
@@ -133,6 +134,21 @@ static jbyteArray languages(JNIEnv *env, struct call *call) {
     return pack_texts(env, tags, count);
 }
 
+/* The last parts of the attributes' names, with their values. NULL without TLS. */
+static jbyteArray tls_attributes(JNIEnv *env, const struct tls_facts *tls) {
+    if (!tls)
+        return NULL;
+    char key_size[16];
+    g_snprintf(key_size, sizeof key_size, "%d", tls->key_bits);
+    struct http_field attributes[] = {
+        {STR("cipher_suite"), str_from(tls->cipher)},
+        {STR("secure_protocol"), str_from(tls->protocol)},
+        {STR("key_size"), str_from(key_size)},
+        {STR("ssl_session_id"), str_from(tls->session_id)},
+    };
+    return pack_fields(env, (struct http_fields){attributes, G_N_ELEMENTS(attributes)});
+}
+
 static jbyteArray JNICALL list(JNIEnv *env, jobject self, jint kind) {
     struct call *call = call_of(env, self);
     if (!call)
@@ -146,8 +162,10 @@ static jbyteArray JNICALL list(JNIEnv *env, jobject self, jint kind) {
         return pack_fields(env, exchange_reply_headers(call->exchange));
     case LIST_COOKIES:
         return cookies(env, call);
-    default:
+    case LIST_LANGUAGES:
         return languages(env, call);
+    default:
+        return tls_attributes(env, exchange_origin(call->exchange)->tls);
     }
 }
 

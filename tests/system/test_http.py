@@ -64,6 +64,8 @@ def test_both_ports_serve_tls(host, war, tmp_path):
         origin = f"{LOOPBACK} | https://{LOOPBACK}:{host.port}/wire/do/origin | true"
         assert ask(client, "/wire/do/origin") == (200, origin.encode())
         assert ask(client, "/wire/page.html") == (200, PAGE)
+        cipher, protocol, bits = client.sock.cipher()
+        assert ask(client, "/wire/do/tls")[1].decode() == f"{cipher} | {protocol} | {bits} | 64"
         assert ask(client, "/wire/do/count", "POST", PAGE) == (200, str(len(PAGE)).encode())
         assert ask(client, "/wire/do/pour?300") == (200, bytes(3_000_000))
         assert ask(client, "/wire/do/count", "POST", iter([PAGE] * 10))[0] == 413

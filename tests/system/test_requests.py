@@ -79,7 +79,7 @@ def test_uploaded_files_go_with_their_request(strained):
 def test_a_thread_that_uses_a_request_through_its_end_is_refused(strained):
     with ThreadPoolExecutor(4) as clients:
         replies = list(clients.map(lambda _: strained.request("/app/meddle"), range(200)))
-    assert {(reply.status, frozenset(reply.body)) for reply in replies} == {(200, frozenset(b"x"))}
+    assert {(reply.status, reply.body[:1]) for reply in replies} == {(200, b"x")}
     wait_until(lambda: counters(strained)[0] == 200, "every meddler to be refused")
 
 

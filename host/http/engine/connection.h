@@ -20,8 +20,7 @@ struct connection {
     bool from_proxy;
     bool surplus; /* past the limit on connections */
     struct tls_session *tls;
-    const char *tls_cipher; /* from the first request on */
-    int tls_key_bits;
+    struct tls_facts tls_facts; /* from the first request on */
 
     GList link;
     struct exchange *exchange;

@@ -21,8 +21,7 @@ const struct http_origin *exchange_origin(struct exchange *exchange) {
         .remote_port = told.address ? told.client_port : connection->remote_port,
         .local_address = connection->local_address,
         .local_port = site->port,
-        .tls_cipher = connection->tls_cipher,
-        .tls_key_bits = connection->tls_key_bits,
+        .tls = connection->tls_facts.cipher ? &connection->tls_facts : NULL,
         .connection_id = connection->id,
         .request_number = exchange->number,
     };

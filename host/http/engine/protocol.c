@@ -102,7 +102,7 @@ static enum MHD_Result on_head(struct exchange *exchange, struct request_line li
     exchange->wire.head_read = true;
     exchange->arrived = clock_now();
     if (connection->tls && exchange->number == 1)
-        tls_session_describe(connection->tls, &connection->tls_cipher, &connection->tls_key_bits);
+        tls_session_describe(connection->tls, &connection->tls_facts);
     struct http_failure failure = head_read(exchange, line);
     if (!failure.status && connection->surplus)
         failure = (struct http_failure){503, "There are more connections than limits.connections."};

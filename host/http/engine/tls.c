@@ -165,9 +165,15 @@ void tls_session_close(struct tls_session *session) {
     g_free(session);
 }
 
-void tls_session_describe(const struct tls_session *session, const char **cipher, int *key_bits) {
-    *cipher = gnutls_ciphersuite_get(session->session);
-    *key_bits = (int)gnutls_cipher_get_key_size(gnutls_cipher_get(session->session)) * 8;
+void tls_session_describe(const struct tls_session *session, struct tls_facts *facts) {
+    gnutls_session_t tls = session->session;
+    facts->cipher = gnutls_ciphersuite_get(tls);
+    facts->protocol = gnutls_protocol_get_version(tls) == GNUTLS_TLS1_3 ? "TLSv1.3" : "TLSv1.2";
+    facts->key_bits = (int)gnutls_cipher_get_key_size(gnutls_cipher_get(tls)) * 8;
+    gnutls_datum_t id = {0};
+    size_t room = sizeof facts->session_id;
+    if (gnutls_session_get_id2(tls, &id) == GNUTLS_E_SUCCESS)
+        gnutls_hex_encode(&id, facts->session_id, &room);
 }
 
 void tls_session_send(struct tls_session *session, struct str data) {

@@ -6,6 +6,7 @@
 
 #include "hostel/error.h"
 #include "hostel/str.h"
+#include "http/exchange.h"
 
 struct tls *tls_new(const char *certificate_path, const char *key_path, struct error *err);
 void tls_free(struct tls *tls);
@@ -20,7 +21,7 @@ const struct MHD_OptionItem *tls_daemon_options(const struct tls *tls);
 struct tls_session *tls_session_open(struct tls *tls, struct MHD_Connection *handle, int64_t now);
 void tls_session_close(struct tls_session *session);
 
-void tls_session_describe(const struct tls_session *session, const char **cipher, int *key_bits);
+void tls_session_describe(const struct tls_session *session, struct tls_facts *facts);
 
 /* As much as goes without waiting. */
 void tls_session_send(struct tls_session *session, struct str data);

@@ -16,8 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A client's request. It is never recycled, so a reference that is kept cannot see another's. */
 final class Request extends RequestHead {
-    private static final String CIPHER_SUITE = "jakarta.servlet.request.cipher_suite";
-    private static final String KEY_SIZE = "jakarta.servlet.request.key_size";
+    private static final String TLS_PREFIX = "jakarta.servlet.request.";
 
     final Response response;
     final int servletIndex;
@@ -34,7 +33,7 @@ final class Request extends RequestHead {
     private Parts parts;
     private BufferedReader reader;
     private String encoding;
-    private boolean encodingKnown;
+    private boolean encodingKnown, tlsKnown;
 
     Request(Context context, Call call, int method, boolean hasBody, int servletIndex) {
         super(context, call, method, hasBody);
@@ -50,25 +49,28 @@ final class Request extends RequestHead {
 
     // Attributes
 
+    private void addTlsAttributes() {
+        String[] pairs = Call.unpack(tlsKnown ? null : call.list(Call.TLS), ISO_8859_1);
+        for (int i = 0; i < pairs.length; i += 2) {
+            Object value =
+                    pairs[i].equals("key_size") ? Integer.valueOf(pairs[i + 1]) : pairs[i + 1];
+            attributes.putIfAbsent(TLS_PREFIX + pairs[i], value);
+        }
+        tlsKnown = true;
+    }
+
     @Override
     public Object getAttribute(String name) {
-        Object value = live().attributes.get(name);
-        if (value == null && (name.equals(CIPHER_SUITE) || name.equals(KEY_SIZE))) {
-            String cipher = call.text(Call.CIPHER);
-            return cipher == null || name.equals(CIPHER_SUITE)
-                    ? cipher
-                    : (Object) (int) call.number(Call.KEY_BITS);
+        if (name.startsWith(TLS_PREFIX)) {
+            addTlsAttributes();
         }
-        return value;
+        return live().attributes.get(name);
     }
 
     @Override
     public Enumeration<String> getAttributeNames() {
-        Set<String> names = new HashSet<>(attributes.keySet());
-        if (call.text(Call.CIPHER) != null) {
-            Collections.addAll(names, CIPHER_SUITE, KEY_SIZE);
-        }
-        return Collections.enumeration(names);
+        live().addTlsAttributes();
+        return Collections.enumeration(new ArrayList<>(attributes.keySet()));
     }
 
     @Override

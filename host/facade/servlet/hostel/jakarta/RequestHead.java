@@ -176,7 +176,7 @@ abstract class RequestHead implements HttpServletRequest {
     public ServletConnection getServletConnection() {
         String id = Long.toHexString(call.number(Call.CONNECTION));
         return new Connection(
-                id, getProtocol().toLowerCase(Locale.ROOT), "", call.text(Call.CIPHER) != null);
+                id, getProtocol().toLowerCase(Locale.ROOT), "", call.list(Call.TLS) != null);
     }
 
     @Override
