@@ -120,6 +120,22 @@ static bool suits_as_supertype(struct survey *survey, const struct site *site,
                        (copy->file->flags & kind) != (chosen->file->flags & kind));
 }
 
+/* The referrer extends the copy that won, so resolution would deny it this one's protected members.
+ */
+static bool lends_protected_member(const struct site *site, const struct link_class *copy) {
+    enum link_error error = site->fault->error;
+    if (error != LINK_NO_SUCH_FIELD && error != LINK_NO_SUCH_METHOD)
+        return false;
+    const struct link_class *from = site->use.from;
+    struct member_ref ref = classfile_member_ref(from->file, site->fault->constant);
+    const struct member *member =
+        member_index_find(error == LINK_NO_SUCH_FIELD ? &copy->fields : &copy->methods,
+                          member_key_make(ref.name, ref.descriptor));
+    while (from && !str_equal(from->file->name, copy->file->name))
+        from = from->super;
+    return from && member && member->flags & ACC_PROTECTED;
+}
+
 static bool fits(struct survey *survey, const struct site *site, struct link_class *copy) {
     struct linker *linker = &survey->linker;
     const struct link_fault *fault = site->fault;
@@ -134,6 +150,8 @@ static bool fits(struct survey *survey, const struct site *site, struct link_cla
         return copy->loaded->loader != site_loader(survey, site);
     if (!fault->constant) /* the chosen copy cannot be loaded, or does not verify */
         return fault->error != LINK_VERIFY || !survey_verify(linker, survey->scratch, copy);
+    if (lends_protected_member(site, copy))
+        return true;
     struct link_use use = site->use;
     struct resolution resolved = link_resolve_against(linker, use.from, fault->constant, copy);
     return !(use.constant == fault->constant ? link_check_use(linker, use, &resolved)

@@ -66,6 +66,14 @@ def test_a_finding_names_the_jars_the_path_and_the_copy_that_fits(host, skewed, 
     assert "Errors in mid-1.jar" in text and "the shadowed copy in old-1.jar" in text
 
 
+def test_a_copy_of_a_superclass_fits_if_it_has_the_protected_member(host):
+    base = "public static class Base { %s }"
+    run = "new L.Base() { void go() { help(); } }.go();"
+    war, old = build([Case("Price", run, base % "protected void help() {}", base % "")])
+    [error] = errors(check_war(host, war | {"WEB-INF/lib/old-1.jar": pack(old)}))
+    assert (error["error"], error["fitting_jar"]) == ("NoSuchMethodError", "old-1.jar")
+
+
 def test_a_sound_app_with_identical_copies_has_no_findings(host, sound):
     assert check_war(host, sound | {"WEB-INF/lib/same.jar": sound[LIB]})["findings"] == []
 
