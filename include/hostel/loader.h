@@ -48,6 +48,7 @@ struct source {
     const struct jdk_module *module; /* of a module */
     bool is_signed;
     bool is_multi_release;
+    bool is_fragment; /* it comes from a fragment of the loader's bundle */
     const struct entry *entries; /* as this JDK release sees them: each name once */
     size_t entry_count;
 };
@@ -93,9 +94,9 @@ enum loader_kind {
 };
 
 enum loader_policy {
-    POLICY_PARENT_FIRST, /* the parent, wired imports, its own sources, fallbacks */
+    POLICY_PARENT_FIRST, /* the JDK, the API, wired imports, the parent, its own, fallbacks */
     POLICY_CHILD_FIRST,  /* the JDK, the API, wired imports, its own, the parent, fallbacks */
-    POLICY_BUNDLE,       /* OSGi's order: see bundle.h */
+    POLICY_BUNDLE,       /* OSGi's order: see docs/bundles.md */
 };
 
 struct loader {
@@ -117,6 +118,7 @@ struct source_spec {
     const char *prefix;      /* only this directory of the jar, such as "WEB-INF/classes/" */
     const char *manifest;    /* a file to take as a folder's manifest; it may be missing */
     enum source_group group;
+    bool is_fragment;
 };
 
 struct loader_spec {

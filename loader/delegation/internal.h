@@ -1,6 +1,8 @@
 /* internal.h: what the files of the delegation module share. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "archive/name_table.h"
 #include "hostel/loader.h"
 
@@ -13,7 +15,7 @@ struct fallback {
 /* Every struct loader is the start of one of these. */
 struct loader_state {
     struct loader public;
-    gatomicrefcount references;
+    atomic_int references;
     struct arena *arena;
     struct name_table index;
     GPtrArray *folders;     /* the sources that can change under the index, in order */
@@ -46,6 +48,9 @@ bool source_open(struct draft *draft, const struct source_spec *spec, int releas
 bool source_has_jar_suffix(const char *name);
 
 /* ---- loader.c ---- */
+
+/* Frees it, whatever its count. */
+void loader_destroy(struct loader *loader);
 
 /* Adds a struct source_spec for each jar in the folder, in name order. */
 bool loader_list_jars(struct arena *arena, const char *folder, GArray *specs, struct error *err);

@@ -1,6 +1,7 @@
 /* Building a loader: opening its sources in parallel and joining them under one index. */
 #include <stdlib.h>
 
+#include "bundle/wiring.h"
 #include "delegation/internal.h"
 #include "hostel/files.h"
 #include "hostel/parallel.h"
@@ -27,7 +28,7 @@ static struct loader_state *state_new(const struct loader_spec *spec, const stru
                                     .sees = spec->sees,
                                     .parent = spec->parent ? loader_ref(spec->parent) : NULL,
                                     .jdk = jdk};
-    g_atomic_ref_count_init(&state->references);
+    state->references = 1;
     g_mutex_init(&state->lock);
     state->arena = arena;
     state->index = name_table_new(arena, 0);
@@ -179,14 +180,19 @@ struct loader *loader_new(const struct loader_spec *spec, struct error *err) {
 }
 
 struct loader *loader_ref(struct loader *loader) {
-    g_atomic_ref_count_inc(&state_of(loader)->references);
+    state_of(loader)->references++;
     return loader;
 }
 
 void loader_unref(struct loader *loader) {
+    if (loader && loader->wiring)
+        wiring_unref_loader(loader);
+    else if (loader && --state_of(loader)->references == 0)
+        loader_destroy(loader);
+}
+
+void loader_destroy(struct loader *loader) {
     struct loader_state *state = state_of(loader);
-    if (!loader || !g_atomic_ref_count_dec(&state->references))
-        return;
     struct loader *parent = loader->parent;
     g_mutex_clear(&state->lock);
     arena_free(state->arena);

@@ -1,5 +1,6 @@
 /* The search order. Classes and resources, first copy or all, go through this one walk, so that
  * class loading, the link check and the explanations cannot disagree. */
+#include "bundle/wiring.h"
 #include "delegation/internal.h"
 
 enum { USUAL_NAME = 256 };
@@ -17,6 +18,10 @@ struct search {
     struct found found;
     bool is_closed; /* a final step has been asked: later copies are only listed in the trail */
     struct jdk_class in_jdk;
+
+    /* Wires can lead to one loader twice, and in circles. These are set only if there are wires. */
+    struct str package;
+    GPtrArray *asked, *entered;
 };
 
 /* One loader being asked. */
@@ -70,6 +75,8 @@ static bool offer(const struct entry *entry, void *arg) {
     if (entry->is_directory ? search->is_class : search->wants_directory)
         return true;
     struct found copy = {entry->source->loader, entry, asking->reason};
+    if (copy.reason == REASON_OWN && entry->source->is_fragment)
+        copy.reason = REASON_FRAGMENT;
     enum outcome outcome = OUTCOME_SHADOWED;
     if (entry->source->group && !(entry->source->group & search->sees)) {
         outcome = OUTCOME_HIDDEN;
@@ -93,11 +100,22 @@ static bool defines_module(const struct loader *loader, const struct jdk_module 
     return module && definer[module->layer] == loader->kind;
 }
 
+static bool is_wire(enum reason reason) {
+    return reason >= REASON_BOOT_DELEGATION;
+}
+
+static bool is_first_time(GPtrArray *seen, const struct loader *loader) {
+    if (g_ptr_array_find(seen, loader, NULL))
+        return false;
+    g_ptr_array_add(seen, (void *)loader);
+    return true;
+}
+
 /* Asks one loader for what it holds itself. */
 static void ask(struct search *search, const struct loader *loader, enum reason reason) {
-    if (is_over(search))
+    if (is_over(search) || (search->asked && !is_first_time(search->asked, loader)))
         return;
-    struct asking asking = {search, REASON_JDK, false};
+    struct asking asking = {search, is_wire(reason) ? reason : REASON_JDK, false};
     if (defines_module(loader, search->in_jdk.module))
         offer(copies_of_module(loader, search->in_jdk.module, search->name), &asking);
     asking.reason = reason;
@@ -111,17 +129,12 @@ static bool is_jdk_loader(const struct loader *loader) {
     return loader->kind == LOADER_BOOTSTRAP || loader->kind == LOADER_PLATFORM;
 }
 
-/* Every order starts here. Nobody else may define a class in java.*. */
-static void ask_jdk(struct search *search, const struct loader *loader) {
-    struct str name = search->name;
-    if (str_ends_with(name, STR(".class")))
-        search->in_jdk = jdk_find_class(loader->jdk, str_before_last(name, '.'));
+static void ask_jdk(struct search *search, const struct loader *loader, enum reason reason) {
     while (!is_jdk_loader(loader))
         loader = loader->parent;
     if (loader->parent)
-        ask(search, loader->parent, REASON_JDK);
-    ask(search, loader, REASON_JDK);
-    search->is_closed |= search->is_class && str_starts_with(name, STR("java/"));
+        ask(search, loader->parent, reason);
+    ask(search, loader, reason);
 }
 
 static void ask_fallbacks(struct search *search, const struct loader *loader) {
@@ -158,11 +171,105 @@ static void walk(struct search *search, const struct loader *loader, enum reason
     ask_fallbacks(search, loader);
 }
 
+/* ---- Wires ---- */
+
+static void walk_bundle(struct search *search, const struct loader *loader, enum reason reason);
+
+static void ask_container(struct search *search, const struct loader *common, enum reason reason) {
+    ask_jdk(search, common, reason);
+    walk(search, common, reason);
+}
+
+/* `outer` is why the search came to the importer. The first step taken stays the reason. */
+static void follow_wire(struct search *search, const struct wiring *provider, enum reason outer, enum reason step) {
+    enum reason reason = outer == REASON_OWN ? step : outer;
+    (provider->jdk ? ask_container : walk_bundle)(search, provider->loader, reason);
+}
+
+/* Imports, then required bundles. Returns whether the package is imported, which is final. */
+static bool ask_providers(struct search *search, const struct loader *loader, enum reason reason) {
+    const struct wiring *wiring = loader->wiring;
+    const struct slot *slot = wiring_slot(wiring, search->package);
+    const struct wiring *exporter = slot ? need_provider(slot->import) : NULL;
+    enum reason step = exporter ? REASON_IMPORT : REASON_DYNAMIC_IMPORT;
+    if (!exporter && loader->policy == POLICY_BUNDLE)
+        exporter = wiring_dynamic_provider(wiring, search->package);
+    if (exporter) {
+        follow_wire(search, exporter, reason, step);
+        search->is_closed |= reason == REASON_OWN;
+        return true;
+    }
+    if (wiring->requires_container && loader->policy == POLICY_BUNDLE)
+        ask_container(search, loader->parent, reason == REASON_OWN ? REASON_REQUIRED_BUNDLE : reason);
+    EACH(const struct wiring, required, slot ? slot->required : NULL)
+        follow_wire(search, required, reason, REASON_REQUIRED_BUNDLE);
+    return false;
+}
+
+/* Not for a package that it exports or gets from a required bundle. */
+static void ask_dynamic_imports(struct search *search, const struct loader *loader, enum reason reason) {
+    const struct slot *slot = wiring_slot(loader->wiring, search->package);
+    if (search->found.loader || search->is_closed || (slot && (slot->exports || slot->required)))
+        return;
+    const struct wiring *exporter = wiring_import_dynamically(loader->wiring, search->package);
+    if (exporter)
+        follow_wire(search, exporter, reason, REASON_DYNAMIC_IMPORT);
+}
+
+/* Steps 3 to 8 of OSGi Core 3.9.4. The fragments are the last of the loader's sources. */
+static void walk_bundle(struct search *search, const struct loader *loader, enum reason reason) {
+    if (is_over(search) || !is_first_time(search->entered, loader))
+        return;
+    if (ask_providers(search, loader, reason) && reason != REASON_OWN)
+        return;
+    ask(search, loader, reason);
+    ask_dynamic_imports(search, loader, reason);
+}
+
+static bool is_boot_delegated(const struct search *search, const struct loader *loader) {
+    EACH(const struct str, pattern, loader->wiring->boot_delegation)
+        if (search->package.len > 0 && package_matches(*pattern, search->package))
+            return true;
+    return false;
+}
+
+static void walk_wired(struct search *search, const struct loader *loader) {
+    if (loader->policy == POLICY_BUNDLE) {
+        if (is_boot_delegated(search, loader))
+            ask_container(search, loader->parent, REASON_BOOT_DELEGATION);
+        walk_bundle(search, loader, REASON_OWN);
+        return;
+    }
+    if (is_api(search))
+        walk(search, loader->parent, REASON_API);
+    ask_providers(search, loader, REASON_OWN);
+    walk(search, loader, REASON_OWN);
+    ask_dynamic_imports(search, loader, REASON_OWN);
+}
+
+/* ---- The start of every search ---- */
+
 static struct found run(struct search search, const struct loader *loader) {
+    g_autoptr(GPtrArray) asked = search.asked = loader->wiring ? g_ptr_array_new() : NULL;
+    g_autoptr(GPtrArray) entered = search.entered = loader->wiring ? g_ptr_array_new() : NULL;
     search.hash = name_hash(search.name);
     search.sees = loader->sees;
-    ask_jdk(&search, loader);
-    walk(&search, loader, REASON_OWN);
+    if (str_ends_with(search.name, STR(".class")))
+        search.in_jdk = jdk_find_class(loader->jdk, str_before_last(search.name, '.'));
+
+    /* Only the JDK may define classes in java.*, and a bundle gets nothing else from it unasked. */
+    bool is_bundle = loader->policy == POLICY_BUNDLE;
+    bool is_java = str_starts_with(search.name, STR("java/"));
+    if (is_java || !is_bundle)
+        ask_jdk(&search, loader, REASON_JDK);
+    search.is_closed = is_java && (search.is_class || is_bundle);
+
+    if (loader->wiring) {
+        search.package = search.wants_directory ? search.name : str_before_last(search.name, '/');
+        walk_wired(&search, loader);
+    } else {
+        walk(&search, loader, REASON_OWN);
+    }
     return search.found;
 }
 

@@ -247,7 +247,7 @@ bool source_open(struct draft *draft, const struct source_spec *spec, int releas
                            : arena_own(arena, g_canonicalize_filename(spec->path, NULL), g_free);
     const char *slash = strrchr(path, '/');
     *draft = (struct draft){
-        .source = {.group = spec->group, .path = path, .name = slash ? slash + 1 : path},
+        .source = {.group = spec->group, .is_fragment = spec->is_fragment, .path = path, .name = slash ? slash + 1 : path},
         .arena = arena};
     return spec->archive || is_jar(path) ? open_jar(draft, spec, release, err)
                                          : open_folder(draft, spec, folder_limit, err);

@@ -1,0 +1,111 @@
+/* Resolves an app against a generation. */
+#include "bundle/generation.h"
+
+/* The JDK and the Servlet API come before an app's imports, so to import them means nothing. */
+static void import_package(const struct generation *generation, struct wiring *app,
+                           const struct requirement *requirement, struct str package) {
+    const struct slot *slot = wiring_slot(generation->container, package);
+    if (!slot || !slot->is_reserved)
+        wiring_require(app, requirement, package);
+}
+
+/* The packages of a draft that fit a pattern. Here "a.b.*" takes in a.b itself. */
+static GPtrArray *fitting_exports(const struct requirement *pattern, const struct wiring *draft) {
+    GPtrArray *fitting = g_ptr_array_new();
+    EACH(struct capability, export, draft->is_resolved ? draft->bundle->exports : NULL)
+        if ((package_matches(pattern->name, export->name) ||
+             str_equal(str_before_last(pattern->name, '/'), export->name)) &&
+            !requirement_mismatch(pattern, export, draft->bundle))
+            g_ptr_array_add(fitting, export);
+    return fitting;
+}
+
+/* Only the highest version of each bundle counts: a package that it dropped is not wanted. */
+static bool is_highest_that_fits(const struct generation *generation, const struct requirement *pattern,
+                                 const struct wiring *draft) {
+    const struct capability *identity = &draft->bundle->identity;
+    EACH(const struct wiring, other, g_hash_table_lookup(generation->named, &identity->name)) {
+        g_autoptr(GPtrArray) fitting = fitting_exports(pattern, other);
+        if (fitting->len > 0 && version_compare(&other->bundle->identity.version, &identity->version) > 0)
+            return false;
+    }
+    return true;
+}
+
+static bool import_pattern(const struct generation *generation, struct wiring *app,
+                           const struct requirement *pattern, struct error *err) {
+    bool found = false;
+    g_autoptr(GString) others = g_string_new(NULL);
+    struct requirement any_version = {.name = pattern->name};
+    EACH(const struct wiring, draft, generation->drafts) {
+        g_autoptr(GPtrArray) fitting = fitting_exports(pattern, draft);
+        g_autoptr(GPtrArray) named = fitting_exports(&any_version, draft);
+        if (named->len > 0)
+            g_string_append_printf(others, "%s%s exports %s", others->len ? ", " : "", draft->bundle->label,
+                                   version_text(app->arena, &((struct capability *)named->pdata[0])->version));
+        found |= fitting->len > 0;
+        if (fitting->len > 0 && is_highest_that_fits(generation, pattern, draft))
+            EACH(const struct capability, export, fitting)
+                import_package(generation, app, pattern, export->name);
+    }
+    return found || pattern->is_optional ||
+           error_set(err, "needs packages %s %s: %s", package_to_dotted(app->arena, pattern->name),
+                     version_range_text(app->arena, &pattern->range),
+                     others->len ? others->str : "no resolved bundle exports any");
+}
+
+static bool add_needs(const struct generation *generation, struct wiring *app, struct error *err) {
+    EACH(const struct requirement, requirement, app->bundle->requirements) {
+        if (requirement->kind != IMPORT_PACKAGE)
+            wiring_require(app, requirement, requirement->name);
+        else if (!str_ends_with(requirement->name, STR("*")))
+            import_package(generation, app, requirement, requirement->name);
+        else if (!import_pattern(generation, app, requirement, err))
+            return false;
+    }
+    candidates_prepare(generation, app);
+    const struct need *lacking = candidates_first_lacking(app);
+    return !lacking || error_set(err, "%s", candidates_explain(generation, lacking, app->arena));
+}
+
+static void keep_own_packages(const struct generation *generation) {
+    EACH(const struct wiring, draft, generation->drafts) {
+        EACH(struct need, need, draft->needs) {
+            EACH(const struct candidate, candidate, need->candidates) {
+                if (candidate->provider == draft && !need->is_frozen) {
+                    need_choose(need, candidate_at);
+                    need->is_frozen = true;
+                }
+            }
+        }
+    }
+}
+
+/* Most libraries import their own packages, so an older version gives them up for a newer one's.
+ * An app that wants the older one gets the bundles wired again to suit it: first with each keeping
+ * its own packages, so that versions do not mix, and then in any way at all. */
+static bool choose(const struct generation *generation, struct wiring *app, struct error *err) {
+    g_auto(solver_t) solver = solver_for(app);
+    for (int attempt = 0; attempt < 3; attempt++) {
+        if (attempt > 0)
+            generation_unsettle(generation);
+        if (attempt == 1)
+            keep_own_packages(generation);
+        solver.steps_left = SOLVER_STEPS;
+        if (attempt == 1) { /* its conflict is the one that no rewiring avoids */
+            g_string_truncate(solver.explanation, 0);
+            g_ptr_array_set_size(solver.first_blamed, 0);
+        }
+        if (solver_run(&solver))
+            return true;
+    }
+    return error_set(err, "%s", candidates_explain_conflict(generation, &solver, app->arena));
+}
+
+struct wiring *app_resolve(const struct generation *generation, const struct bundle *app, struct error *err) {
+    struct wiring *draft = wiring_new(app, NULL);
+    if (add_needs(generation, draft, err) && choose(generation, draft, err))
+        return draft;
+    wiring_free(draft);
+    return NULL;
+}
