@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "hostel/bundle.h"
+
 json_t *describe_loader(const struct loader *loader) {
     uintptr_t address = (uintptr_t)loader;
     uint64_t id = str_hash((struct str){(const char *)&address, sizeof address});
@@ -26,5 +28,10 @@ GPtrArray *loaders_in_reach(const struct loader *loader, struct arena *arena) {
     GPtrArray *loaders = ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref);
     for (const struct loader *above = loader; above; above = above->parent)
         g_ptr_array_add(loaders, (void *)above);
+    size_t count;
+    const struct wire *wires = loader_wires(loader, arena, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!g_ptr_array_find(loaders, wires[i].provider, NULL))
+            g_ptr_array_add(loaders, wires[i].provider);
     return loaders;
 }

@@ -1,6 +1,7 @@
 #include "admin/tree.h"
 
 #include "admin/describe.h"
+#include "hostel/bundle.h"
 #include "jvm/census.h"
 #include "jvm/runtime.h"
 
@@ -68,6 +69,26 @@ static struct node *node_of(struct tree *tree, const struct loader *loader, bool
     return node;
 }
 
+/* One item for each provider, with all that is taken from it. */
+static void add_wires(struct tree *tree, const struct loader *loader) {
+    g_autoptr(GHashTable) by_provider = g_hash_table_new(NULL, NULL);
+    size_t count;
+    const struct wire *wires = loader_wires(loader, tree->arena, &count);
+    for (const struct wire *wire = wires; wire < wires + count; wire++) {
+        json_t *imports = g_hash_table_lookup(by_provider, wire->provider);
+        if (!imports) {
+            node_of(tree, wire->provider, false);
+            imports = json_array();
+            g_hash_table_insert(by_provider, wire->provider, imports);
+            json_array_append_new(json_object_get(node_of(tree, loader, false)->json, "wires"),
+                                  json_pack("{s:o, s:o}", "provider", describe_loader(wire->provider), "imports", imports));
+        }
+        json_array_append_new(imports, json_pack("{s:s, s:o, s:o, s:o}", "kind", reason_name(wire->kind),
+                                                 "name", json_text(wire->name), "range", json_text(wire->range),
+                                                 "version", json_text(wire->version)));
+    }
+}
+
 /* The JDK's three loaders have no tie to their Java objects but their types. */
 static const struct loader *built_loader(const struct tree *tree, const struct live_loader *live) {
     const struct loader *system = tree->runtime->system;
@@ -119,6 +140,22 @@ static void add_apps(struct tree *tree, struct deployer *deployer) {
     }
 }
 
+static json_t *add_bundles(struct tree *tree) {
+    json_t *list = json_array();
+    size_t count;
+    const struct bundle_status *bundles = bundles_list(tree->runtime->bundles, tree->arena, &count);
+    for (const struct bundle_status *bundle = bundles; bundle < bundles + count; bundle++) {
+        if (bundle->loader && !tree->only_app)
+            node_of(tree, bundle->loader, false);
+        json_array_append_new(
+            list, json_pack("{s:o, s:o, s:o, s:b, s:o, s:o?}", "file", json_text(bundle->file), "name",
+                            json_text(bundle->name), "version", json_text(bundle->version), "fragment",
+                            bundle->is_fragment, "error", json_text(bundle->failure), "loader",
+                            bundle->loader ? describe_loader(bundle->loader) : NULL));
+    }
+    return list;
+}
+
 void tree_show(const struct call *call) {
     g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
     struct tree tree = {.arena = call->arena,
@@ -129,10 +166,15 @@ void tree_show(const struct call *call) {
         return;
     node_of(&tree, tree.runtime->common, false);
     add_apps(&tree, call->admin->deployer);
+    json_t *bundles = add_bundles(&tree);
+    while (tree.unwired.length > 0)
+        add_wires(&tree, g_queue_pop_head(&tree.unwired));
     size_t count;
     const struct live_loader *const *live = census_loaders(call->arena, &count);
     for (size_t i = 0; i < count; i++)
         add_live(&tree, live[i]);
     g_queue_clear(&tree.unwired);
-    call_reply(call, 200, json_pack("{s:o, s:[]}", "root", tree.root, "bundles"));
+    call_reply(call, 200,
+               json_pack("{s:o, s:o, s:o}", "root", tree.root, "bundles", bundles, "bundles_refused",
+                         json_text(bundles_refusal(tree.runtime->bundles, call->arena))));
 }

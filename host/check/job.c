@@ -7,6 +7,7 @@
 
 #include "check/report.h"
 #include "hostel/files.h"
+#include "hostel/bundle.h"
 
 enum { RESULTS_KEPT = 1024, LOWEST_PRIORITY = 19 };
 
@@ -122,14 +123,16 @@ static void add_texts(GString *facts, const char *label, const char *const *text
         g_string_append_printf(facts, "%s %zu %s\n", label, strlen(*texts), *texts);
 }
 
-/* NULL for an app that is wired to bundles, whose classes this would not cover. */
+/* NULL for an app that reaches a dynamic import, whose classes this would not cover. */
 static char *cache_path(const struct link_check_spec *spec, const char *cache_dir) {
-    if (!cache_dir || spec->loader->wiring)
+    uint64_t wires = loader_wiring_signature(spec->loader);
+    if (!cache_dir || (spec->loader->wiring && !wires))
         return NULL;
     g_autoptr(GString) facts = g_string_new(jdk_home(spec->loader->jdk));
     g_autofree char *image = g_build_filename(facts->str, "lib/modules", NULL);
     add_file_identity(facts, image);
     add_file_identity(facts, "/proc/self/exe");
+    g_string_append_printf(facts, "wires %jx\n", (uintmax_t)wires);
     for (const struct loader *loader = spec->loader; loader; loader = loader->parent) {
         g_string_append_printf(facts, "%s %d %u\n", loader->name, loader->policy, loader->sees);
         for (size_t i = 0; i < loader->source_count && !*spec->cancelled; i++)

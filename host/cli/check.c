@@ -4,6 +4,7 @@
 #include "hostel/archive.h"
 #include "hostel/files.h"
 #include "jvm/runtime.h"
+#include "bundles/folder.h"
 
 struct checking {
     struct arena *arena;
@@ -67,7 +68,8 @@ static struct webapp *open_app(struct checking *c, const char *operand) {
     if (!runtime)
         return NULL;
     ARENA_OWN(c->arena, runtime, runtime_close);
-    const char *temporary = make_temporary_folder(c);
+    runtime->bundles = bundle_folder_read(c->config, runtime->common, &c->err);
+    const char *temporary = runtime->bundles ? make_temporary_folder(c) : NULL;
     const char *root = temporary ? unpack(c, path, temporary) : NULL;
     if (!root)
         return NULL;
@@ -78,7 +80,7 @@ static struct webapp *open_app(struct checking *c, const char *operand) {
                                .context_path = "",
                                .root = root,
                                .temp_dir = temporary,
-                               .common = runtime->common,
+                               .common = runtime->common, .bundles = runtime->bundles,
                                .config = c->config,
                                .settings = config_app(c->config, name)};
     struct webapp *app = webapp_open(&spec, &c->err);

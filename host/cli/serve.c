@@ -14,6 +14,8 @@
 #include "jvm/jvm.h"
 #include "jvm/runtime.h"
 #include "log/log.h"
+#include "bundles/folder.h"
+#include "deploy/rewiring.h"
 
 enum { START_GRACE_MS = 5000 }; /* for an app that is starting when the host is told to stop */
 
@@ -51,9 +53,11 @@ static bool open_host(struct error *err) {
     hide_settings_from_apps();
     service_manager_connect();
     struct jvm_launch launch = {.settings = &config->jvm, .cache_folder = host.work.class_cache};
-    const struct runtime *runtime = jvm_start(&launch, err) ? runtime_open(config, err) : NULL;
+    struct runtime *runtime = jvm_start(&launch, err) ? runtime_open(config, err) : NULL;
     if (!runtime)
         return false;
+    g_autofree char *copies = g_build_filename(host.work.tmp, "bundles", NULL);
+    runtime->bundles = bundle_folder_open(config, runtime->common, copies, rewiring_schedule);
     host.deployer = deployer_new(config, runtime, &host.work);
     host.watcher = watcher_new(host.deployer, err);
     if (!host.watcher)

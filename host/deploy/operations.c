@@ -9,6 +9,7 @@
 #include "hostel/files.h"
 #include "log/log.h"
 #include "session/store.h"
+#include "hostel/bundle.h"
 
 enum { COPY_PAUSE_US = 2 * G_USEC_PER_SEC };
 
@@ -203,6 +204,7 @@ static bool detect_kind(const char *path, enum app_kind *kind, struct error *err
 struct request {
     const char *archive;
     int64_t id;
+    bool is_outdated;
 };
 
 static bool upload(struct app *app, struct request request, struct error *err) {
@@ -247,6 +249,14 @@ static bool reload(struct app *app, struct request request, struct error *err) {
 
 static bool start(struct app *app, struct request request, struct error *err) {
     return app->running || reload(app, request, err);
+}
+
+static bool rewire(struct app *app, struct request request, struct error *err) {
+    bool is_waiting = !app->running && !app->versions.stopped && app->error && strstr(app->error, BUNDLES_UNRESOLVED);
+    if (!is_waiting && !(app->running && request.is_outdated))
+        return true;
+    log_info(app->name, "its bundles have changed");
+    return reload(app, request, err);
 }
 
 static bool roll_back(struct app *app, struct request request, struct error *err) {
@@ -301,6 +311,11 @@ enum deploy_result deploy_start(struct deployer *deployer, const char *name, str
 
 enum deploy_result deploy_reload(struct deployer *deployer, const char *name, struct error *err) {
     return perform(deployer, name, reload, (struct request){0}, err);
+}
+
+void deploy_rewire(struct deployer *deployer, const char *name, bool is_outdated) {
+    struct error logged;
+    perform(deployer, name, rewire, (struct request){.is_outdated = is_outdated}, &logged);
 }
 
 enum deploy_result deploy_roll_back(struct deployer *deployer, const char *name, int64_t id,

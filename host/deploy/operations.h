@@ -29,6 +29,10 @@ enum deploy_result deploy_start(struct deployer *deployer, const char *name, str
 /* Replaces the app with a new run of the same version, or starts it. */
 enum deploy_result deploy_reload(struct deployer *deployer, const char *name, struct error *err);
 
+/* After a change of bundles: reloads the app if it runs and `is_outdated`, and starts it if it had
+ * failed to resolve. */
+void deploy_rewire(struct deployer *deployer, const char *name, bool is_outdated);
+
 /* Goes to a kept version, or with `id` 0 to the one before the current. Its archive goes back into
  * the drop folder. */
 enum deploy_result deploy_roll_back(struct deployer *deployer, const char *name, int64_t id,

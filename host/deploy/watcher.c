@@ -11,6 +11,7 @@
 #include "deploy/stamp.h"
 #include "hostel/files.h"
 #include "log/log.h"
+#include "deploy/rewiring.h"
 
 /* How long after its last event an app is looked at. */
 enum {
@@ -28,7 +29,7 @@ enum {
 struct watcher {
     struct deployer *deployer;
     int inotify;
-    int base_watch, webapps_watch;
+    int base_watch, webapps_watch, bundles_watch;
     GHashTable *folders; /* watch descriptor to struct watched_folder */
     GHashTable *timers;  /* app name to struct timer */
     GThreadPool *workers;
@@ -161,8 +162,19 @@ static void watch_folder_apps(struct watcher *watcher) {
     }
 }
 
+static void watch_bundles(struct watcher *watcher) {
+    g_autofree char *path = g_build_filename(watcher->deployer->config->base, "bundles", NULL);
+    watcher->bundles_watch = add_watch(watcher, path, (EVENTS & ~IN_MODIFY) | IN_MOVE_SELF);
+}
+
+static void rescan_bundles(struct watcher *watcher) {
+    watch_bundles(watcher);
+    rewiring_schedule();
+}
+
 void watcher_rescan(struct watcher *watcher) {
     struct error err;
+    rescan_bundles(watcher);
     watcher->webapps_watch = add_watch(watcher, watcher->deployer->webapps, EVENTS);
     watch_folder_apps(watcher);
     g_autoptr(GPtrArray) dropped = drop_list(watcher->deployer->webapps, &err);
@@ -221,6 +233,9 @@ static void on_event(struct watcher *watcher, const struct inotify_event *event)
     if (event->mask & IN_Q_OVERFLOW ||
         (event->wd == watcher->base_watch && event->len && strcmp(event->name, "webapps") == 0))
         watcher_rescan(watcher);
+    else if (event->wd == watcher->bundles_watch ||
+             (event->wd == watcher->base_watch && event->len && strcmp(event->name, "bundles") == 0))
+        rescan_bundles(watcher);
     else if (event->mask & IN_IGNORED)
         g_hash_table_remove(watcher->folders, GINT_TO_POINTER(event->wd));
     else if (event->len && event->wd == watcher->webapps_watch)
@@ -266,6 +281,8 @@ struct watcher *watcher_new(struct deployer *deployer, struct error *err) {
         return NULL;
     for (size_t i = 0; i < watcher->first_apps->len; i++)
         deployer_expect(deployer, watcher->first_apps->pdata[i]);
+    watch_bundles(watcher);
+    rewiring_start(deployer);
     drop_sweep(deployer->webapps);
     struct error unswept;
     if (!folder_sweep(deployer->work->apps, is_dropped, watcher->first_apps, &unswept))

@@ -5,7 +5,7 @@
  *   admin-token    unless it comes from the environment
  *   apps/NAME/     see versions.h
  *   cache/         class-data archives, scan results and link checks; safe to delete
- *   tmp/           uploads and spooled bodies; emptied at start */
+ *   tmp/           uploads, spooled bodies and copies of bundles; emptied at start */
 #pragma once
 
 #include "hostel/arena.h"

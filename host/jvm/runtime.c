@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "hostel/loader.h"
+#include "hostel/bundle.h"
 
 enum { OLDEST_RELEASE = 17 };
 
@@ -131,6 +132,7 @@ struct runtime *runtime_open(const struct config *config, struct error *err) {
 void runtime_close(struct runtime *runtime) {
     if (!runtime)
         return;
+    bundles_free(runtime->bundles);
     loader_unref(runtime->common);
     loader_unref(runtime->system);
     g_free(runtime->jdk_home);

@@ -32,6 +32,7 @@ struct runtime {
     struct jdk *jdk;
     struct loader *system; /* the JDK's loaders are above it */
     struct loader *common; /* over `base`/lib; the parent of apps and bundles */
+    struct bundles *bundles; /* set by the command that needs them (bundles/folder.h), and owned */
 };
 
 /* Builds the chain JDK, system, common for a base. `serve` calls jvm_start first, so that the two

@@ -6,6 +6,7 @@
 #include "jvm/libraries.h"
 #include "webapp/registry.h"
 #include "webapp/scan/scan.h"
+#include "hostel/bundle.h"
 
 struct opening {
     struct webapp *app;
@@ -74,7 +75,12 @@ static bool build_loader(struct opening *opening) {
         .jar_folder = app->is_jar ? NULL : arena_printf(opening->scratch, "%s/WEB-INF/lib", root),
     };
     app->loader = loader_new(&spec, opening->err);
-    return app->loader && ARENA_OWN(app->arena, app->loader, loader_unref);
+    if (!ARENA_OWN(app->arena, app->loader, loader_unref))
+        return false;
+    ARENA_OWN(app->arena, app->loader, bundles_leave);
+    const struct text_list *imports = &app->spec.settings->imports;
+    return !app->spec.bundles || bundles_join(app->spec.bundles, app->loader, app->loader->sources[0].manifest,
+                                              imports->items, imports->count, opening->err);
 }
 
 static bool read_fragment(struct opening *opening, const struct source *source) {

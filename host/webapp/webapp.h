@@ -20,6 +20,7 @@ struct webapp_spec {
     const char *temp_dir;
     const char *cache_dir; /* for scan results, shared by all apps; NULL keeps none */
     struct loader *common;
+    struct bundles *bundles; /* NULL wires nothing */
     const struct config *config;
     const struct app_settings *settings;
 };

@@ -9,6 +9,9 @@
 
 enum { BUNDLES_MAX = 2000 };
 
+/* How the message of a failed bundles_join starts. */
+#define BUNDLES_UNRESOLVED "its imports do not resolve"
+
 struct bundles;
 
 struct bundles_spec {
@@ -18,6 +21,7 @@ struct bundles_spec {
     const char *const *boot_delegation; /* "a.b", "a.b.*" or "*" */
     size_t boot_delegation_count;
     void (*retired)(struct loader *loader); /* told once, when nothing running needs a loader */
+    void (*retry)(void); /* an app has left, so an update that was refused may now succeed */
 };
 
 /* Starts with no bundles. Loaders may outlive bundles_free. */
@@ -68,5 +72,5 @@ struct wire {
 const struct wire *loader_wires(const struct loader *loader, struct arena *arena, size_t *count);
 
 /* Changes when any jar or wire that the loader reaches does, and is the same in every process.
- * 0 for a loader with no wiring. */
+ * 0 if it has no wiring, or reaches a dynamic import, whose answers no signature can cover. */
 uint64_t loader_wiring_signature(const struct loader *loader);

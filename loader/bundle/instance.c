@@ -9,7 +9,7 @@ static uint64_t mix(uint64_t so_far, uint64_t more) {
 }
 
 static uint64_t own_signature(const struct wiring *draft) {
-    uint64_t signature = mix(1, draft->bundle->id);
+    uint64_t signature = mix(draft->requires_container, draft->bundle->id);
     EACH(const struct bundle, fragment, draft->fragments)
         signature = mix(signature, fragment->id);
     EACH(const struct need, need, draft->needs)

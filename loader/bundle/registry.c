@@ -19,7 +19,7 @@ struct bundles *bundles_new(const struct bundles_spec *spec) {
     bundles->spec = (struct bundles_spec){.common = ARENA_OWN(arena, loader_ref(spec->common), loader_unref),
                                           .folder = arena_strdup(arena, spec->folder),
                                           .store = arena_strdup(arena, spec->store),
-                                          .retired = spec->retired};
+                                          .retired = spec->retired, .retry = spec->retry};
     bundles->wirings = bundle_list_new(arena);
     bundles->boot_delegation = bundle_list_new(arena);
     add_boot_delegation(bundles, always_delegated);
@@ -182,7 +182,7 @@ bool bundles_join(struct bundles *bundles, struct loader *app, const struct mani
     generation_restore(bundles->generation);
     g_mutex_unlock(&bundles_lock);
     bundle_unref(description);
-    return ok || error_prefix(err, "cannot wire it to bundles");
+    return ok || error_prefix(err, BUNDLES_UNRESOLVED);
 }
 
 void bundles_leave(struct loader *app) {
@@ -191,5 +191,8 @@ void bundles_leave(struct loader *app) {
         return;
     g_mutex_lock(&bundles_lock);
     wiring->is_running_app = false;
+    void (*retry)(void) = wiring->registry->refusal ? wiring->registry->spec.retry : NULL;
     instance_collect_and_unlock(wiring->registry);
+    if (retry)
+        retry();
 }

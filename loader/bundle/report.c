@@ -72,5 +72,17 @@ const struct wire *loader_wires(const struct loader *loader, struct arena *arena
 }
 
 uint64_t loader_wiring_signature(const struct loader *loader) {
-    return loader->wiring ? loader->wiring->signature : 0;
+    if (!loader->wiring)
+        return 0;
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_ptr_array_add(reached, (void *)loader->wiring);
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&bundles_lock);
+    wiring_close_over(reached);
+    EACH(const struct wiring, wiring, reached)
+        if (wiring->dynamic_imports)
+            return 0;
+    uint64_t signature = loader->wiring->signature;
+    EACH(const struct str, pattern, loader->wiring->boot_delegation)
+        signature += str_hash(*pattern);
+    return signature;
 }

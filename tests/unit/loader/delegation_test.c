@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <unistd.h>
 
-#include "loader/chain.h"
+#include "support/chain.h"
 
 static struct loader *common;
 

@@ -143,6 +143,9 @@ public final class WebAppClassLoader extends URLClassLoader {
             found = null;
         }
         if (found == null && getParent() instanceof WebAppClassLoader parent) {
+            if (Lookup.locate(parent.peer, name) != Lookup.NOWHERE) {
+                return null; // the parent has it, so it is this loader's wires that rule it out
+            }
             found = parent.findUnindexed(name);
             // The parent also lists classes that it only asked for, which may be hidden from here.
             return found == null || isHostClass(name) && found.getClassLoader() != parent

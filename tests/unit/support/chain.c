@@ -1,4 +1,4 @@
-#include "loader/chain.h"
+#include "support/chain.h"
 
 #include <criterion/criterion.h>
 

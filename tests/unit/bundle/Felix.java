@@ -1,0 +1,169 @@
+import org.apache.felix.framework.FrameworkFactory;
+import org.osgi.framework.*;
+import org.osgi.framework.hooks.resolver.*;
+import org.osgi.framework.launch.Framework;
+import org.osgi.framework.wiring.*;
+
+import java.io.IOException;
+import java.lang.module.ModuleDescriptor.Exports;
+import java.nio.file.*;
+import java.util.*;
+import java.util.stream.*;
+
+/**
+ * Judges hostel's claims about folders of bundles (felix_test.c).
+ *
+ * <p>Felix first resolves a folder its own way. Where the result differs and the folder leaves
+ * choices open, it is offered only the wires that hostel chose. It must then accept them, resolve
+ * nothing more, and load each class from the same bundle.
+ */
+public class Felix implements ResolverHook {
+    private static final String JDK_PACKAGES =
+            ModuleLayer.boot().modules().stream()
+                    .flatMap(module -> module.getDescriptor().exports().stream())
+                    .filter(export -> !export.isQualified() && !export.source().startsWith("java."))
+                    .map(Exports::source)
+                    .collect(Collectors.joining(","));
+
+    private final Path folder;
+    private final boolean isSimple;
+    private final Map<String, String> states = new LinkedHashMap<>();
+    private final Map<String, String> hosts = new HashMap<>();
+    private final Map<String, String> wires = new HashMap<>();
+    private final List<String[]> classes = new ArrayList<>();
+
+    private Felix(Path folder) throws IOException {
+        this.folder = folder;
+        List<String> lines = Files.readAllLines(folder.resolve("claims"));
+        isSimple = lines.remove(0).equals("simple");
+        for (String line : lines) {
+            String[] words = line.split(" ", line.startsWith("bundle") ? 3 : 4);
+            switch (words[0]) {
+                case "bundle" -> states.put(words[1], words[2]);
+                case "host" -> hosts.put(words[1], words[2]);
+                case "wire" -> wires.put(words[1] + " " + words[2], words[3]);
+                default -> classes.add(words);
+            }
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Map<String, Integer> tally = new TreeMap<>();
+        try (Stream<Path> folders = Files.list(Path.of(arguments[0]))) {
+            for (Path folder : folders.sorted().toList()) {
+                tally.merge(new Felix(folder).verdict(), 1, Integer::sum);
+            }
+        }
+        System.out.println("Felix: " + tally);
+        System.exit(tally.isEmpty() || tally.containsKey("disagrees") ? 1 : 0);
+    }
+
+    private String verdict() throws Exception {
+        String difference = firstDifference(false);
+        if (difference == null) {
+            return "same";
+        }
+        if (!isSimple && (difference = firstDifference(true)) == null) {
+            return "same but for an open choice";
+        }
+        System.out.println(folder.getFileName() + ": " + difference);
+        return "disagrees";
+    }
+
+    private boolean isResolved(String file) {
+        return "resolved".equals(states.get(file));
+    }
+
+    private Framework start() throws BundleException {
+        Map<String, String> settings = new HashMap<>();
+        settings.put(Constants.FRAMEWORK_STORAGE, folder.resolve("felix").toString());
+        settings.put(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
+        settings.put(Constants.FRAMEWORK_SYSTEMPACKAGES,
+                folder.endsWith("real") ? JDK_PACKAGES : "org.osgi.framework");
+        settings.put(Constants.FRAMEWORK_SYSTEMCAPABILITIES,
+                "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,9,11,17\"");
+        settings.put("felix.bootdelegation.implicit", "false");
+        settings.put("felix.service.urlhandlers", "false");
+        settings.put("felix.log.level", "0");
+        Framework framework = new FrameworkFactory().newFramework(settings);
+        framework.init();
+        return framework;
+    }
+
+    private String firstDifference(boolean pinned) throws Exception {
+        Framework framework = start();
+        try {
+            BundleContext context = framework.getBundleContext();
+            Map<String, Bundle> bundles = new LinkedHashMap<>();
+            for (String file : states.keySet()) {
+                bundles.put(file, context.installBundle("reference:file:" + folder.resolve(file)));
+            }
+            FrameworkWiring resolver = framework.adapt(FrameworkWiring.class);
+            if (pinned) {
+                ServiceRegistration<?> pin = context.registerService(ResolverHookFactory.class, triggers -> this, null);
+                resolver.resolveBundles(bundles.keySet().stream().filter(this::isResolved).map(bundles::get).toList());
+                pin.unregister();
+                bundles.values().forEach(bundle -> resolver.resolveBundles(List.of(bundle)));
+            } else {
+                resolver.resolveBundles(null);
+            }
+            return compare(bundles);
+        } finally {
+            framework.stop();
+            framework.waitForStop(0);
+        }
+    }
+
+    private String compare(Map<String, Bundle> bundles) {
+        for (String file : states.keySet()) {
+            if (isResolved(file) != (bundles.get(file).getState() == Bundle.RESOLVED)) {
+                return "Felix decides otherwise on " + file + ", where hostel says: " + states.get(file);
+            }
+        }
+        for (String[] claim : classes) {
+            String definer = definer(bundles.get(claim[1]), claim[2].replace('/', '.'));
+            if (!definer.equals(claim[3])) {
+                return "Felix says " + definer + " to: " + String.join(" ", claim);
+            }
+        }
+        return null;
+    }
+
+    private static String definer(Bundle bundle, String name) {
+        try {
+            return bundle.loadClass(name).getClassLoader() instanceof BundleReference owner ? fileOf(owner) : "system";
+        } catch (ClassNotFoundException absent) {
+            return "none";
+        }
+    }
+
+    private static String fileOf(BundleReference owner) {
+        return Path.of(owner.getBundle().getLocation()).getFileName().toString();
+    }
+
+    @Override
+    public void filterMatches(BundleRequirement requirement, Collection<BundleCapability> candidates) {
+        String namespace = requirement.getNamespace();
+        String file = fileOf(requirement.getRevision());
+        if (namespace.equals(BundleRevision.HOST_NAMESPACE)) {
+            return;
+        }
+        candidates.removeIf(candidate -> {
+            String self = hosts.getOrDefault(file, file);
+            String wanted = wires.getOrDefault(file + " " + candidate.getAttributes().get(namespace), self);
+            String offered = fileOf(candidate.getRevision());
+            return !hosts.getOrDefault(offered, offered).equals(wanted);
+        });
+    }
+
+    @Override
+    public void filterResolvable(Collection<BundleRevision> candidates) {
+        candidates.removeIf(revision -> !isResolved(fileOf(revision)));
+    }
+
+    @Override
+    public void filterSingletonCollisions(BundleCapability singleton, Collection<BundleCapability> rivals) {}
+
+    @Override
+    public void end() {}
+}
