@@ -81,11 +81,13 @@ static void add_wires(struct tree *tree, const struct loader *loader) {
             imports = json_array();
             g_hash_table_insert(by_provider, wire->provider, imports);
             json_array_append_new(json_object_get(node_of(tree, loader, false)->json, "wires"),
-                                  json_pack("{s:o, s:o}", "provider", describe_loader(wire->provider), "imports", imports));
+                                  json_pack("{s:o, s:o}", "provider",
+                                            describe_loader(wire->provider), "imports", imports));
         }
-        json_array_append_new(imports, json_pack("{s:s, s:o, s:o, s:o}", "kind", reason_name(wire->kind),
-                                                 "name", json_text(wire->name), "range", json_text(wire->range),
-                                                 "version", json_text(wire->version)));
+        json_array_append_new(
+            imports, json_pack("{s:s, s:o, s:o, s:o}", "kind", reason_name(wire->kind), "name",
+                               json_text(wire->name), "range", json_text(wire->range), "version",
+                               json_text(wire->version)));
     }
 }
 
@@ -148,10 +150,10 @@ static json_t *add_bundles(struct tree *tree) {
         if (bundle->loader && !tree->only_app)
             node_of(tree, bundle->loader, false);
         json_array_append_new(
-            list, json_pack("{s:o, s:o, s:o, s:b, s:o, s:o?}", "file", json_text(bundle->file), "name",
-                            json_text(bundle->name), "version", json_text(bundle->version), "fragment",
-                            bundle->is_fragment, "error", json_text(bundle->failure), "loader",
-                            bundle->loader ? describe_loader(bundle->loader) : NULL));
+            list, json_pack("{s:o, s:o, s:o, s:b, s:o, s:o?}", "file", json_text(bundle->file),
+                            "name", json_text(bundle->name), "version", json_text(bundle->version),
+                            "fragment", bundle->is_fragment, "error", json_text(bundle->failure),
+                            "loader", bundle->loader ? describe_loader(bundle->loader) : NULL));
     }
     return list;
 }
@@ -175,6 +177,7 @@ void tree_show(const struct call *call) {
         add_live(&tree, live[i]);
     g_queue_clear(&tree.unwired);
     call_reply(call, 200,
-               json_pack("{s:o, s:o, s:o}", "root", tree.root, "bundles", bundles, "bundles_refused",
+               json_pack("{s:o, s:o, s:o}", "root", tree.root, "bundles", bundles,
+                         "bundles_refused",
                          json_text(bundles_refusal(tree.runtime->bundles, call->arena))));
 }

@@ -36,8 +36,9 @@ static void on_retired(struct loader *loader) {
 
 struct bundles *bundle_folder_open(const struct config *config, struct loader *common,
                                    const char *store, void (*retry)(void)) {
-    return bundles_of(config, (struct bundles_spec){
-                                  .common = common, .store = store, .retired = on_retired, .retry = retry});
+    return bundles_of(config,
+                      (struct bundles_spec){
+                          .common = common, .store = store, .retired = on_retired, .retry = retry});
 }
 
 static void log_status(const struct bundle_status *bundle) {
@@ -48,7 +49,8 @@ static void log_status(const struct bundle_status *bundle) {
     log_info(NULL, "bundles/%s: %s %s is %s", bundle->file, bundle->name, bundle->version,
              bundle->is_fragment ? "attached" : "resolved");
     if (bundle->activator)
-        log_warning(NULL, "bundles/%s: its activator %s is not run: hostel has only OSGi's module layer",
+        log_warning(NULL,
+                    "bundles/%s: its activator %s is not run: hostel has only OSGi's module layer",
                     bundle->file, bundle->activator);
 }
 

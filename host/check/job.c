@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "check/report.h"
-#include "hostel/files.h"
 #include "hostel/bundle.h"
+#include "hostel/files.h"
 
 enum { RESULTS_KEPT = 1024, LOWEST_PRIORITY = 19 };
 

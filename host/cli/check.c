@@ -1,10 +1,10 @@
 /* hostel check: opens an app as `serve` would, and reports its link errors. */
+#include "bundles/folder.h"
 #include "check/report.h"
 #include "cli/commands.h"
 #include "hostel/archive.h"
 #include "hostel/files.h"
 #include "jvm/runtime.h"
-#include "bundles/folder.h"
 
 struct checking {
     struct arena *arena;
@@ -80,7 +80,8 @@ static struct webapp *open_app(struct checking *c, const char *operand) {
                                .context_path = "",
                                .root = root,
                                .temp_dir = temporary,
-                               .common = runtime->common, .bundles = runtime->bundles,
+                               .common = runtime->common,
+                               .bundles = runtime->bundles,
                                .config = c->config,
                                .settings = config_app(c->config, name)};
     struct webapp *app = webapp_open(&spec, &c->err);

@@ -5,17 +5,17 @@
 #include <unistd.h>
 
 #include "admin/admin.h"
+#include "bundles/folder.h"
 #include "cli/commands.h"
 #include "cli/service_manager.h"
 #include "deploy/app.h"
 #include "deploy/bounded.h"
 #include "deploy/operations.h"
+#include "deploy/rewiring.h"
 #include "deploy/watcher.h"
 #include "jvm/jvm.h"
 #include "jvm/runtime.h"
 #include "log/log.h"
-#include "bundles/folder.h"
-#include "deploy/rewiring.h"
 
 enum { START_GRACE_MS = 5000 }; /* for an app that is starting when the host is told to stop */
 

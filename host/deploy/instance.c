@@ -21,7 +21,8 @@ struct instance *instance_open(struct app *app, const struct version *version, c
                                .root = root,
                                .temp_dir = temp,
                                .cache_dir = deployer->work->scan_cache,
-                               .common = deployer->runtime->common, .bundles = deployer->runtime->bundles,
+                               .common = deployer->runtime->common,
+                               .bundles = deployer->runtime->bundles,
                                .config = deployer->config,
                                .settings = app->settings};
     struct webapp *webapp = folder_make(temp, err) ? webapp_open(&spec, err) : NULL;

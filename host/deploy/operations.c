@@ -6,10 +6,10 @@
 #include "deploy/names.h"
 #include "deploy/replace.h"
 #include "hostel/archive.h"
+#include "hostel/bundle.h"
 #include "hostel/files.h"
 #include "log/log.h"
 #include "session/store.h"
-#include "hostel/bundle.h"
 
 enum { COPY_PAUSE_US = 2 * G_USEC_PER_SEC };
 
@@ -252,7 +252,8 @@ static bool start(struct app *app, struct request request, struct error *err) {
 }
 
 static bool rewire(struct app *app, struct request request, struct error *err) {
-    bool is_waiting = !app->running && !app->versions.stopped && app->error && strstr(app->error, BUNDLES_UNRESOLVED);
+    bool is_waiting = !app->running && !app->versions.stopped && app->error &&
+                      strstr(app->error, BUNDLES_UNRESOLVED);
     if (!is_waiting && !(app->running && request.is_outdated))
         return true;
     log_info(app->name, "its bundles have changed");

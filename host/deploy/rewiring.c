@@ -33,7 +33,8 @@ static void update(void *job G_GNUC_UNUSED, void *unused G_GNUC_UNUSED) {
     for (size_t i = 0; i < apps->len; i++) {
         struct app *app = apps->pdata[i];
         struct restart *restart = g_new(struct restart, 1);
-        *restart = (struct restart){app_ref(app), g_ptr_array_find_with_equal_func(rewired, app->name, g_str_equal, NULL)};
+        *restart = (struct restart){
+            app_ref(app), g_ptr_array_find_with_equal_func(rewired, app->name, g_str_equal, NULL)};
         g_thread_pool_push(restarters, restart, NULL);
     }
 }

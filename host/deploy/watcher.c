@@ -8,10 +8,10 @@
 #include "deploy/app.h"
 #include "deploy/names.h"
 #include "deploy/operations.h"
+#include "deploy/rewiring.h"
 #include "deploy/stamp.h"
 #include "hostel/files.h"
 #include "log/log.h"
-#include "deploy/rewiring.h"
 
 /* How long after its last event an app is looked at. */
 enum {
@@ -234,7 +234,8 @@ static void on_event(struct watcher *watcher, const struct inotify_event *event)
         (event->wd == watcher->base_watch && event->len && strcmp(event->name, "webapps") == 0))
         watcher_rescan(watcher);
     else if (event->wd == watcher->bundles_watch ||
-             (event->wd == watcher->base_watch && event->len && strcmp(event->name, "bundles") == 0))
+             (event->wd == watcher->base_watch && event->len &&
+              strcmp(event->name, "bundles") == 0))
         rescan_bundles(watcher);
     else if (event->mask & IN_IGNORED)
         g_hash_table_remove(watcher->folders, GINT_TO_POINTER(event->wd));

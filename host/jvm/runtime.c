@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "hostel/loader.h"
 #include "hostel/bundle.h"
+#include "hostel/loader.h"
 
 enum { OLDEST_RELEASE = 17 };
 

@@ -30,8 +30,8 @@ char **runtime_class_path(void);
 struct runtime {
     char *jdk_home;
     struct jdk *jdk;
-    struct loader *system; /* the JDK's loaders are above it */
-    struct loader *common; /* over `base`/lib; the parent of apps and bundles */
+    struct loader *system;   /* the JDK's loaders are above it */
+    struct loader *common;   /* over `base`/lib; the parent of apps and bundles */
     struct bundles *bundles; /* set by the command that needs them (bundles/folder.h), and owned */
 };
 

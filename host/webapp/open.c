@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "hostel/bundle.h"
 #include "hostel/files.h"
 #include "jvm/libraries.h"
 #include "webapp/registry.h"
 #include "webapp/scan/scan.h"
-#include "hostel/bundle.h"
 
 struct opening {
     struct webapp *app;
@@ -79,8 +79,9 @@ static bool build_loader(struct opening *opening) {
         return false;
     ARENA_OWN(app->arena, app->loader, bundles_leave);
     const struct text_list *imports = &app->spec.settings->imports;
-    return !app->spec.bundles || bundles_join(app->spec.bundles, app->loader, app->loader->sources[0].manifest,
-                                              imports->items, imports->count, opening->err);
+    return !app->spec.bundles ||
+           bundles_join(app->spec.bundles, app->loader, app->loader->sources[0].manifest,
+                        imports->items, imports->count, opening->err);
 }
 
 static bool read_fragment(struct opening *opening, const struct source *source) {

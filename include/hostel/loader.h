@@ -48,7 +48,7 @@ struct source {
     const struct jdk_module *module; /* of a module */
     bool is_signed;
     bool is_multi_release;
-    bool is_fragment; /* it comes from a fragment of the loader's bundle */
+    bool is_fragment;            /* it comes from a fragment of the loader's bundle */
     const struct entry *entries; /* as this JDK release sees them: each name once */
     size_t entry_count;
 };

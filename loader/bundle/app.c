@@ -12,7 +12,7 @@ static void import_package(const struct generation *generation, struct wiring *a
 /* The packages of a draft that fit a pattern. Here "a.b.*" takes in a.b itself. */
 static GPtrArray *fitting_exports(const struct requirement *pattern, const struct wiring *draft) {
     GPtrArray *fitting = g_ptr_array_new();
-    EACH(struct capability, export, draft->is_resolved ? draft->bundle->exports : NULL)
+    EACH (struct capability, export, draft->is_resolved ? draft->bundle->exports : NULL)
         if ((package_matches(pattern->name, export->name) ||
              str_equal(str_before_last(pattern->name, '/'), export->name)) &&
             !requirement_mismatch(pattern, export, draft->bundle))
@@ -21,12 +21,13 @@ static GPtrArray *fitting_exports(const struct requirement *pattern, const struc
 }
 
 /* Only the highest version of each bundle counts: a package that it dropped is not wanted. */
-static bool is_highest_that_fits(const struct generation *generation, const struct requirement *pattern,
-                                 const struct wiring *draft) {
+static bool is_highest_that_fits(const struct generation *generation,
+                                 const struct requirement *pattern, const struct wiring *draft) {
     const struct capability *identity = &draft->bundle->identity;
-    EACH(const struct wiring, other, g_hash_table_lookup(generation->named, &identity->name)) {
+    EACH (const struct wiring, other, g_hash_table_lookup(generation->named, &identity->name)) {
         g_autoptr(GPtrArray) fitting = fitting_exports(pattern, other);
-        if (fitting->len > 0 && version_compare(&other->bundle->identity.version, &identity->version) > 0)
+        if (fitting->len > 0 &&
+            version_compare(&other->bundle->identity.version, &identity->version) > 0)
             return false;
     }
     return true;
@@ -37,15 +38,16 @@ static bool import_pattern(const struct generation *generation, struct wiring *a
     bool found = false;
     g_autoptr(GString) others = g_string_new(NULL);
     struct requirement any_version = {.name = pattern->name};
-    EACH(const struct wiring, draft, generation->drafts) {
+    EACH (const struct wiring, draft, generation->drafts) {
         g_autoptr(GPtrArray) fitting = fitting_exports(pattern, draft);
         g_autoptr(GPtrArray) named = fitting_exports(&any_version, draft);
         if (named->len > 0)
-            g_string_append_printf(others, "%s%s exports %s", others->len ? ", " : "", draft->bundle->label,
-                                   version_text(app->arena, &((struct capability *)named->pdata[0])->version));
+            g_string_append_printf(
+                others, "%s%s exports %s", others->len ? ", " : "", draft->bundle->label,
+                version_text(app->arena, &((struct capability *)named->pdata[0])->version));
         found |= fitting->len > 0;
         if (fitting->len > 0 && is_highest_that_fits(generation, pattern, draft))
-            EACH(const struct capability, export, fitting)
+            EACH (const struct capability, export, fitting)
                 import_package(generation, app, pattern, export->name);
     }
     return found || pattern->is_optional ||
@@ -55,7 +57,7 @@ static bool import_pattern(const struct generation *generation, struct wiring *a
 }
 
 static bool add_needs(const struct generation *generation, struct wiring *app, struct error *err) {
-    EACH(const struct requirement, requirement, app->bundle->requirements) {
+    EACH (const struct requirement, requirement, app->bundle->requirements) {
         if (requirement->kind != IMPORT_PACKAGE)
             wiring_require(app, requirement, requirement->name);
         else if (!str_ends_with(requirement->name, STR("*")))
@@ -69,9 +71,9 @@ static bool add_needs(const struct generation *generation, struct wiring *app, s
 }
 
 static void keep_own_packages(const struct generation *generation) {
-    EACH(const struct wiring, draft, generation->drafts) {
-        EACH(struct need, need, draft->needs) {
-            EACH(const struct candidate, candidate, need->candidates) {
+    EACH (const struct wiring, draft, generation->drafts) {
+        EACH (struct need, need, draft->needs) {
+            EACH (const struct candidate, candidate, need->candidates) {
                 if (candidate->provider == draft && !need->is_frozen) {
                     need_choose(need, candidate_at);
                     need->is_frozen = true;
@@ -102,7 +104,8 @@ static bool choose(const struct generation *generation, struct wiring *app, stru
     return error_set(err, "%s", candidates_explain_conflict(generation, &solver, app->arena));
 }
 
-struct wiring *app_resolve(const struct generation *generation, const struct bundle *app, struct error *err) {
+struct wiring *app_resolve(const struct generation *generation, const struct bundle *app,
+                           struct error *err) {
     struct wiring *draft = wiring_new(app, NULL);
     if (add_needs(generation, draft, err) && choose(generation, draft, err))
         return draft;

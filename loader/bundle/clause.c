@@ -67,7 +67,8 @@ static bool take_clause(struct scanner *scanner, GArray *clauses) {
             if (!(parameters = take_parameter(scanner, word, parameters)))
                 return false;
         } else if (*word && parameters) {
-            return error_set(scanner->err, "the name %s follows a parameter; is a comma missing?", word);
+            return error_set(scanner->err, "the name %s follows a parameter; is a comma missing?",
+                             word);
         } else if (*word) {
             g_array_append_vals(clauses, &(struct clause){.name = word}, 1);
         }
@@ -93,7 +94,8 @@ bool clause_parse(struct arena *arena, const char *header, GArray *clauses, stru
     return false;
 }
 
-static const char *value_of(const struct parameter *parameter, const char *name, bool is_directive) {
+static const char *value_of(const struct parameter *parameter, const char *name,
+                            bool is_directive) {
     for (; parameter; parameter = parameter->next)
         if (parameter->is_directive == is_directive && strcmp(parameter->name, name) == 0)
             return parameter->value;

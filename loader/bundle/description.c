@@ -51,7 +51,8 @@ static bool directive_is(const struct clause *clause, const char *name, const ch
 
 static struct str package_version(const struct clause *clause) {
     const char *version = clause_attribute(clause->parameters, "version");
-    return str_from(version ? version : clause_attribute(clause->parameters, "specification-version"));
+    return str_from(version ? version
+                            : clause_attribute(clause->parameters, "specification-version"));
 }
 
 static void read_uses(struct arena *arena, struct capability *export) {
@@ -111,11 +112,13 @@ static bool add_import(struct bundle *bundle, const struct clause *clause, struc
            add_to(bundle->requirements, requirement_new(bundle, IMPORT_PACKAGE, clause, err));
 }
 
-static bool add_dynamic_import(struct bundle *bundle, const struct clause *clause, struct error *err) {
+static bool add_dynamic_import(struct bundle *bundle, const struct clause *clause,
+                               struct error *err) {
     return add_to(bundle->dynamic_imports, requirement_new(bundle, DYNAMIC_IMPORT, clause, err));
 }
 
-static bool add_required_bundle(struct bundle *bundle, const struct clause *clause, struct error *err) {
+static bool add_required_bundle(struct bundle *bundle, const struct clause *clause,
+                                struct error *err) {
     return add_to(bundle->requirements, requirement_new(bundle, REQUIRE_BUNDLE, clause, err));
 }
 
@@ -197,7 +200,8 @@ void bundle_export_all(struct bundle *bundle, const struct source *source) {
         if (package.len == 0 || g_hash_table_contains(exported, &package))
             continue;
         struct capability *export = ARENA_NEW(bundle->arena, struct capability);
-        *export = (struct capability){.name = arena_copy(bundle->arena, package), .version = version};
+        *export =
+            (struct capability){.name = arena_copy(bundle->arena, package), .version = version};
         g_hash_table_add(exported, export);
         g_ptr_array_add(exports, export);
     }

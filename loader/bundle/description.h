@@ -76,7 +76,7 @@ GPtrArray *bundle_list_new(struct arena *arena);
 /* Loops over a GPtrArray, which may be NULL, may grow meanwhile, and holds no NULL. */
 #define EACH(type, item, array)                                                                    \
     for (size_t item##_at = 0, item##_on = 1; item##_on; item##_on = 0)                            \
-        for (type *item; (item = bundle_list_at(array, item##_at)); item##_at++) // NOLINT
+        for (type * item; (item = bundle_list_at(array, item##_at)); item##_at++) // NOLINT
 
 static inline void *bundle_list_at(const GPtrArray *array, size_t index) {
     return array && index < array->len ? array->pdata[index] : NULL;

@@ -10,12 +10,14 @@ static bool keeps_space_consistent(struct wiring *wiring, struct need *need) {
     return consistent;
 }
 
-static void keep_wire(struct wiring *wiring, const struct need *trial, const struct capability *offer) {
+static void keep_wire(struct wiring *wiring, const struct need *trial,
+                      const struct capability *offer) {
     struct need *need = ARENA_NEW(wiring->arena, struct need);
     *need = *trial;
     need->name = arena_copy(wiring->arena, trial->name);
     need->version = version_text(wiring->arena, &offer->version);
-    need->requirements = ARENA_OWN(wiring->arena, g_ptr_array_ref(trial->requirements), g_ptr_array_unref);
+    need->requirements =
+        ARENA_OWN(wiring->arena, g_ptr_array_ref(trial->requirements), g_ptr_array_unref);
     g_mutex_lock(&wiring->dynamic_lock);
     g_hash_table_add(wiring->dynamic_wires, need);
     g_mutex_unlock(&wiring->dynamic_lock);
@@ -27,9 +29,10 @@ static const struct wiring *try_requirement(struct wiring *wiring, struct requir
                         .is_optional = requirement->is_optional};
     g_ptr_array_add(need.requirements, requirement);
     const GPtrArray *candidates = candidates_find(wiring->registry->generation, &need, scratch);
-    EACH(const struct candidate, candidate, candidates) {
+    EACH (const struct candidate, candidate, candidates) {
         struct wiring *provider = need.wire.provider = candidate->provider->finished;
-        if (provider && provider != wiring && !need_provider(wiring_slot(provider, package)->import) &&
+        if (provider && provider != wiring &&
+            !need_provider(wiring_slot(provider, package)->import) &&
             keeps_space_consistent(wiring, &need)) {
             keep_wire(wiring, &need, candidate->offer);
             return provider;
@@ -41,7 +44,7 @@ static const struct wiring *try_requirement(struct wiring *wiring, struct requir
 const struct wiring *wiring_import_dynamically(const struct wiring *shared, struct str package) {
     struct wiring *wiring = (struct wiring *)shared;
     const struct wiring *provider = wiring_dynamic_provider(wiring, package);
-    EACH(struct requirement, requirement, wiring->dynamic_imports) {
+    EACH (struct requirement, requirement, wiring->dynamic_imports) {
         if (provider || package.len == 0 || !package_matches(requirement->name, package))
             continue;
         struct arena *scratch = arena_new();

@@ -61,8 +61,10 @@ static bool list_files(struct generation *generation, const char *folder, struct
 }
 
 static GHashTable *index_new(struct arena *arena) {
-    return ARENA_OWN(arena, g_hash_table_new_full(str_key_hash, str_key_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-                     g_hash_table_unref);
+    return ARENA_OWN(
+        arena,
+        g_hash_table_new_full(str_key_hash, str_key_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        g_hash_table_unref);
 }
 
 struct generation *generation_read(const struct generation *previous, const char *folder,
@@ -72,22 +74,24 @@ struct generation *generation_read(const struct generation *previous, const char
     *generation = (struct generation){
         .arena = arena,
         .files = bundle_list_new(arena),
-        .drafts = ARENA_OWN(arena, g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free), g_ptr_array_unref),
+        .drafts = ARENA_OWN(arena, g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free),
+                            g_ptr_array_unref),
         .exporters = index_new(arena),
         .named = index_new(arena),
-        .detached = ARENA_OWN(arena, g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_unref)};
+        .detached =
+            ARENA_OWN(arena, g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_unref)};
     if (folder && !list_files(generation, folder, err)) {
         generation_free(generation);
         return NULL;
     }
     g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH(struct bundle_file, file, previous ? previous->files : NULL)
+    EACH (struct bundle_file, file, previous ? previous->files : NULL)
         if (file->bundle)
             g_hash_table_insert(earlier, (void *)file->name, file);
     char **failures = ARENA_ARRAY(arena, char *, generation->files->len);
     parallel_for(generation->files->len, read_file,
                  &(struct reading){generation->files, earlier, folder, store, common, failures});
-    EACH(struct bundle_file, file, generation->files) {
+    EACH (struct bundle_file, file, generation->files) {
         ARENA_OWN(arena, file->bundle, bundle_unref);
         file->failure = arena_own(arena, failures[file_at], g_free);
     }
@@ -103,10 +107,12 @@ static bool is_tried(const struct bundle_file *file) {
     return file->bundle && !file->exclusion;
 }
 
-const struct bundle_file *generation_rival(const struct generation *generation, const struct bundle_file *file) {
+const struct bundle_file *generation_rival(const struct generation *generation,
+                                           const struct bundle_file *file) {
     const struct bundle *bundle = file->bundle;
-    EACH(const struct bundle_file, other, generation->files) {
-        if (other == file || !is_tried(other) || !str_equal(other->bundle->identity.name, bundle->identity.name))
+    EACH (const struct bundle_file, other, generation->files) {
+        if (other == file || !is_tried(other) ||
+            !str_equal(other->bundle->identity.name, bundle->identity.name))
             continue;
         int order = version_compare(&other->bundle->identity.version, &bundle->identity.version);
         if (order == 0 ? strcmp(other->name, file->name) < 0
@@ -116,29 +122,35 @@ const struct bundle_file *generation_rival(const struct generation *generation, 
     return NULL;
 }
 
-const char *generation_attachment(struct arena *arena, const struct bundle *fragment, const struct bundle *host) {
+const char *generation_attachment(struct arena *arena, const struct bundle *fragment,
+                                  const struct bundle *host) {
     return arena_printf(arena, "%s/%s", fragment->file, host->file);
 }
 
-static bool may_attach(struct generation *generation, const struct bundle *fragment, const struct bundle *host) {
+static bool may_attach(struct generation *generation, const struct bundle *fragment,
+                       const struct bundle *host) {
     const char *policy = clause_directive(host->identity.parameters, "fragment-attachment");
-    return str_equal(fragment->host->name, host->identity.name) && g_strcmp0(policy, "never") != 0 &&
+    return str_equal(fragment->host->name, host->identity.name) &&
+           g_strcmp0(policy, "never") != 0 &&
            !requirement_mismatch(fragment->host, &host->identity, host) &&
-           !g_hash_table_contains(generation->detached, generation_attachment(generation->arena, fragment, host));
+           !g_hash_table_contains(generation->detached,
+                                  generation_attachment(generation->arena, fragment, host));
 }
 
 /* Of the versions of one fragment, only the highest attaches. */
-static GPtrArray *fragments_of(struct generation *generation, const struct bundle *host, const GPtrArray *all) {
+static GPtrArray *fragments_of(struct generation *generation, const struct bundle *host,
+                               const GPtrArray *all) {
     g_autoptr(GPtrArray) fitting = g_ptr_array_new();
-    EACH(struct bundle, fragment, all)
+    EACH (struct bundle, fragment, all)
         if (may_attach(generation, fragment, host))
             g_ptr_array_add(fitting, fragment);
     GPtrArray *attached = g_ptr_array_new();
-    EACH(struct bundle, fragment, fitting) {
+    EACH (struct bundle, fragment, fitting) {
         bool is_highest = true;
-        EACH(const struct bundle, other, fitting)
-            is_highest &= !str_equal(other->identity.name, fragment->identity.name) ||
-                          version_compare(&other->identity.version, &fragment->identity.version) <= 0;
+        EACH (const struct bundle, other, fitting)
+            is_highest &=
+                !str_equal(other->identity.name, fragment->identity.name) ||
+                version_compare(&other->identity.version, &fragment->identity.version) <= 0;
         if (is_highest)
             g_ptr_array_add(attached, fragment);
     }
@@ -152,7 +164,8 @@ static void index_add(GHashTable *index, const struct str *name, struct wiring *
     g_ptr_array_add(drafts, draft);
 }
 
-static void add_draft(struct generation *generation, struct bundle_file *file, const GPtrArray *all_fragments) {
+static void add_draft(struct generation *generation, struct bundle_file *file,
+                      const GPtrArray *all_fragments) {
     g_autoptr(GPtrArray) fragments = fragments_of(generation, file->bundle, all_fragments);
     struct wiring *draft = file->draft = wiring_new(file->bundle, fragments);
     g_ptr_array_add(generation->drafts, draft);
@@ -170,7 +183,7 @@ void generation_draft(struct generation *generation) {
     g_ptr_array_set_size(generation->drafts, 0);
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
     g_autoptr(GPtrArray) fragments = g_ptr_array_new();
-    EACH(struct bundle_file, file, generation->files) {
+    EACH (struct bundle_file, file, generation->files) {
         file->draft = NULL;
         if (!is_tried(file) || generation_rival(generation, file))
             continue;
@@ -179,8 +192,8 @@ void generation_draft(struct generation *generation) {
         else
             g_ptr_array_add(hosts, file);
     }
-    EACH(struct bundle_file, file, hosts)
+    EACH (struct bundle_file, file, hosts)
         add_draft(generation, file, fragments);
-    EACH(struct wiring, draft, generation->drafts)
+    EACH (struct wiring, draft, generation->drafts)
         candidates_prepare(generation, draft);
 }

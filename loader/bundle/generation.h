@@ -37,10 +37,12 @@ void generation_free(struct generation *generation);
 void generation_draft(struct generation *generation);
 
 /* The file that takes this one's place: its twin, or a higher version of a singleton; or NULL. */
-const struct bundle_file *generation_rival(const struct generation *generation, const struct bundle_file *file);
+const struct bundle_file *generation_rival(const struct generation *generation,
+                                           const struct bundle_file *file);
 
 /* A key of `detached`. */
-const char *generation_attachment(struct arena *arena, const struct bundle *fragment, const struct bundle *host);
+const char *generation_attachment(struct arena *arena, const struct bundle *fragment,
+                                  const struct bundle *host);
 
 /* ---- resolve.c ---- */
 

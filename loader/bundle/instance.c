@@ -10,9 +10,9 @@ static uint64_t mix(uint64_t so_far, uint64_t more) {
 
 static uint64_t own_signature(const struct wiring *draft) {
     uint64_t signature = mix(draft->requires_container, draft->bundle->id);
-    EACH(const struct bundle, fragment, draft->fragments)
+    EACH (const struct bundle, fragment, draft->fragments)
         signature = mix(signature, fragment->id);
-    EACH(const struct need, need, draft->needs)
+    EACH (const struct need, need, draft->needs)
         if (need_provider(need))
             signature = mix(mix(signature, str_hash(need->name)), need->wire.provider->bundle->id);
     return signature;
@@ -20,23 +20,24 @@ static uint64_t own_signature(const struct wiring *draft) {
 
 /* A solution has each bundle once, so listing all that a draft reaches describes it in full. */
 void instance_sign(const GPtrArray *drafts) {
-    EACH(struct wiring, draft, drafts)
+    EACH (struct wiring, draft, drafts)
         draft->own_signature = own_signature(draft);
-    EACH(struct wiring, draft, drafts) {
+    EACH (struct wiring, draft, drafts) {
         g_autoptr(GPtrArray) reached = g_ptr_array_new();
         g_ptr_array_add(reached, draft);
         wiring_close_over(reached);
         draft->signature = 0;
-        EACH(const struct wiring, other, reached)
+        EACH (const struct wiring, other, reached)
             draft->signature = mix(draft->signature, other->own_signature);
     }
 }
 
 void instance_adopt(struct bundles *bundles, struct loader *loader, struct wiring *wiring,
                     const struct wiring *draft, GHashTable *finished) {
-    EACH(struct need, need, wiring->needs) {
+    EACH (struct need, need, wiring->needs) {
         struct candidate wire = ((const struct need *)draft->needs->pdata[need_at])->wire;
-        struct wiring *provider = wire.provider == draft ? wiring : g_hash_table_lookup(finished, wire.provider);
+        struct wiring *provider =
+            wire.provider == draft ? wiring : g_hash_table_lookup(finished, wire.provider);
         need->candidates = NULL;
         need->wire = (struct candidate){provider, NULL};
         need->version = provider ? version_text(wiring->arena, &wire.offer->version) : NULL;
@@ -50,8 +51,9 @@ void instance_adopt(struct bundles *bundles, struct loader *loader, struct wirin
 }
 
 static struct wiring *find_reusable(const struct bundles *bundles, const struct wiring *draft) {
-    EACH(struct wiring, wiring, bundles->wirings)
-        if (wiring->signature == draft->signature && wiring->bundle->file && !wiring->is_stale && !wiring->is_retired)
+    EACH (struct wiring, wiring, bundles->wirings)
+        if (wiring->signature == draft->signature && wiring->bundle->file && !wiring->is_stale &&
+            !wiring->is_retired)
             return wiring;
     return NULL;
 }
@@ -61,27 +63,28 @@ GHashTable *instance_finish(struct bundles *bundles, const GPtrArray *drafts, st
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
     g_autoptr(GPtrArray) loaders = g_ptr_array_new_with_free_func((GDestroyNotify)loader_unref);
     g_hash_table_insert(finished, bundles->container, bundles->container);
-    EACH(struct wiring, draft, drafts) {
+    EACH (struct wiring, draft, drafts) {
         struct wiring *existing = find_reusable(bundles, draft);
         if (existing) {
             g_hash_table_insert(finished, draft, existing);
             continue;
         }
-        struct loader *loader = bundle_new_loader(draft->bundle, draft->fragments, bundles->spec.common, err);
+        struct loader *loader =
+            bundle_new_loader(draft->bundle, draft->fragments, bundles->spec.common, err);
         if (!loader)
             return NULL;
         g_ptr_array_add(fresh, draft);
         g_ptr_array_add(loaders, loader);
     }
     g_ptr_array_set_free_func(loaders, NULL);
-    EACH(struct wiring, draft, fresh)
+    EACH (struct wiring, draft, fresh)
         g_hash_table_insert(finished, draft, wiring_new(draft->bundle, draft->fragments));
-    EACH(struct wiring, draft, fresh) {
+    EACH (struct wiring, draft, fresh) {
         struct loader *loader = loaders->pdata[draft_at];
         state_of(loader)->references = 0; /* being reached keeps it */
         instance_adopt(bundles, loader, g_hash_table_lookup(finished, draft), draft, finished);
     }
-    EACH(struct wiring, draft, fresh)
+    EACH (struct wiring, draft, fresh)
         wiring_index_required(g_hash_table_lookup(finished, draft));
     return g_steal_pointer(&finished);
 }
@@ -97,12 +100,12 @@ static bool is_held(const struct wiring *wiring) {
 /* Those that no root reaches. */
 static GPtrArray *unreached(const struct bundles *bundles, bool (*is_root)(const struct wiring *)) {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    EACH(struct wiring, wiring, bundles->wirings)
+    EACH (struct wiring, wiring, bundles->wirings)
         if (is_root(wiring))
             g_ptr_array_add(reached, wiring);
     uint64_t mark = wiring_close_over(reached);
     GPtrArray *rest = g_ptr_array_new();
-    EACH(struct wiring, wiring, bundles->wirings)
+    EACH (struct wiring, wiring, bundles->wirings)
         if (wiring->mark != mark)
             g_ptr_array_add(rest, wiring);
     return rest;
@@ -112,24 +115,24 @@ void instance_collect_and_unlock(struct bundles *bundles) {
     g_autoptr(GPtrArray) retired = g_ptr_array_new();
     g_autoptr(GPtrArray) unused = unreached(bundles, is_in_use);
     void (*tell)(struct loader *) = bundles->generation ? bundles->spec.retired : NULL;
-    EACH(struct wiring, wiring, unused) {
+    EACH (struct wiring, wiring, unused) {
         if (tell && wiring->bundle->file && !wiring->is_retired)
             g_ptr_array_add(retired, loader_ref(wiring->loader));
         wiring->is_retired = true;
     }
     g_autoptr(GPtrArray) garbage = unreached(bundles, is_held);
-    EACH(struct wiring, wiring, garbage)
+    EACH (struct wiring, wiring, garbage)
         g_ptr_array_remove(bundles->wirings, wiring);
     bool is_last = !bundles->generation && bundles->wirings->len == 0;
     g_mutex_unlock(&bundles_lock);
 
-    EACH(struct wiring, wiring, garbage) {
+    EACH (struct wiring, wiring, garbage) {
         loader_destroy(wiring->loader);
         wiring_free(wiring);
     }
     if (is_last)
         arena_free(bundles->arena);
-    EACH(struct loader, loader, retired) {
+    EACH (struct loader, loader, retired) {
         tell(loader);
         loader_unref(loader);
     }

@@ -9,7 +9,8 @@ static void remove_copy(void *folder) {
     tree_remove(folder, &ignored);
 }
 
-static const char *make_private_folder(struct bundle *bundle, const char *store, struct error *err) {
+static const char *make_private_folder(struct bundle *bundle, const char *store,
+                                       struct error *err) {
     char *folder = arena_printf(bundle->arena, "%s/XXXXXX", store);
     if (!folder_make(store, err))
         return NULL;
@@ -63,17 +64,19 @@ static struct archive *open_inner(struct bundle *bundle, const struct archive_en
 
 static struct loader *reader_of(struct archive *archive, struct loader *common, struct error *err) {
     struct source_spec source = {.archive = archive};
-    return loader_new(&(struct loader_spec){.parent = common, .sources = &source, .source_count = 1}, err);
+    return loader_new(
+        &(struct loader_spec){.parent = common, .sources = &source, .source_count = 1}, err);
 }
 
 /* A fragment's jars may be named by the class path of its host. */
 static bool open_inner_jars(struct bundle *bundle, const char *folder, struct loader *common,
                             struct error *err) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH(char, element, bundle->class_path)
+    EACH (char, element, bundle->class_path)
         g_hash_table_add(named, element);
     bundle->inner_jars = ARENA_OWN(
-        bundle->arena, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)archive_unref),
+        bundle->arena,
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)archive_unref),
         g_hash_table_unref);
     size_t count;
     uint64_t room = ARCHIVE_MAX_READ;
@@ -105,7 +108,8 @@ struct bundle *bundle_read_jar(const char *path, const char *store, struct loade
     bundle->file = bundle->label;
     const char *folder = store ? make_private_folder(bundle, store, err) : NULL;
     if (folder || !store)
-        bundle->archive = ARENA_OWN(bundle->arena, open_outer(bundle, path, folder, err), archive_unref);
+        bundle->archive =
+            ARENA_OWN(bundle->arena, open_outer(bundle, path, folder, err), archive_unref);
     struct loader *reader = bundle->archive ? reader_of(bundle->archive, common, err) : NULL;
     bool ok = reader && bundle_describe_jar(bundle, reader->sources, err) &&
               open_inner_jars(bundle, folder, common, err);
@@ -143,13 +147,13 @@ struct loader *bundle_new_loader(const struct bundle *bundle, const GPtrArray *f
                                  struct loader *common, struct error *err) {
     struct arena *arena = arena_new();
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(struct source_spec));
-    EACH(const char, element, bundle->class_path) {
+    EACH (const char, element, bundle->class_path) {
         bool found = add_element(arena, bundle, element, sources);
-        EACH(const struct bundle, fragment, fragments)
+        EACH (const struct bundle, fragment, fragments)
             found = found || add_element(arena, fragment, element, sources);
     }
-    EACH(const struct bundle, fragment, fragments)
-        EACH(const char, element, fragment->class_path)
+    EACH (const struct bundle, fragment, fragments)
+        EACH (const char, element, fragment->class_path)
             add_element(arena, fragment, element, sources);
     struct loader_spec spec = {.name = bundle->label,
                                .kind = LOADER_BUNDLE,

@@ -3,7 +3,8 @@
 
 GMutex bundles_lock;
 
-/* Reflection in JDK 17 generates classes that look for their superclass through their target's loader. */
+/* Reflection in JDK 17 generates classes that look for their superclass through their target's
+ * loader. */
 static const char *const always_delegated = "jdk.internal.reflect";
 
 static void add_boot_delegation(struct bundles *bundles, const char *dotted) {
@@ -16,10 +17,12 @@ struct bundles *bundles_new(const struct bundles_spec *spec) {
     struct arena *arena = arena_new();
     struct bundles *bundles = ARENA_NEW(arena, struct bundles);
     bundles->arena = arena;
-    bundles->spec = (struct bundles_spec){.common = ARENA_OWN(arena, loader_ref(spec->common), loader_unref),
-                                          .folder = arena_strdup(arena, spec->folder),
-                                          .store = arena_strdup(arena, spec->store),
-                                          .retired = spec->retired, .retry = spec->retry};
+    bundles->spec =
+        (struct bundles_spec){.common = ARENA_OWN(arena, loader_ref(spec->common), loader_unref),
+                              .folder = arena_strdup(arena, spec->folder),
+                              .store = arena_strdup(arena, spec->store),
+                              .retired = spec->retired,
+                              .retry = spec->retry};
     bundles->wirings = bundle_list_new(arena);
     bundles->boot_delegation = bundle_list_new(arena);
     add_boot_delegation(bundles, always_delegated);
@@ -35,7 +38,7 @@ void bundles_free(struct bundles *bundles) {
     g_mutex_lock(&bundles_lock);
     g_clear_pointer(&bundles->generation, generation_free);
     g_clear_pointer(&bundles->refusal, g_free);
-    EACH(struct wiring, wiring, bundles->wirings)
+    EACH (struct wiring, wiring, bundles->wirings)
         wiring->is_in_generation = false;
     instance_collect_and_unlock(bundles);
 }
@@ -43,7 +46,8 @@ void bundles_free(struct bundles *bundles) {
 /* Listing common's packages costs a host that has no bundles nothing. */
 static struct wiring *container_of(struct bundles *bundles) {
     if (!bundles->container)
-        bundles->container = ARENA_OWN(bundles->arena, wiring_new_container(bundles->spec.common), wiring_free);
+        bundles->container =
+            ARENA_OWN(bundles->arena, wiring_new_container(bundles->spec.common), wiring_free);
     return bundles->container;
 }
 
@@ -63,7 +67,7 @@ static bool reaches_any(struct wiring *wiring, GHashTable *set) {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_ptr_array_add(reached, wiring);
     wiring_close_over(reached);
-    EACH(struct wiring, other, reached)
+    EACH (struct wiring, other, reached)
         if (g_hash_table_contains(set, other))
             return true;
     return false;
@@ -73,34 +77,36 @@ static bool reaches_any(struct wiring *wiring, GHashTable *set) {
  * cannot be reused, and nor can any that reaches it. */
 static GPtrArray *find_stale(const struct bundles *bundles, const GPtrArray *resolved) {
     g_autoptr(GHashTable) staying = g_hash_table_new(g_int64_hash, g_int64_equal);
-    EACH(struct wiring, draft, resolved)
+    EACH (struct wiring, draft, resolved)
         g_hash_table_add(staying, &draft->signature);
     g_autoptr(GHashTable) cut_off = g_hash_table_new(NULL, NULL);
-    EACH(struct wiring, wiring, bundles->wirings) {
+    EACH (struct wiring, wiring, bundles->wirings) {
         GHashTableIter wires;
         g_hash_table_iter_init(&wires, wiring->dynamic_wires);
         for (struct need *need; g_hash_table_iter_next(&wires, (void **)&need, NULL);)
-            if (!need->wire.provider->jdk && !g_hash_table_contains(staying, &need->wire.provider->signature))
+            if (!need->wire.provider->jdk &&
+                !g_hash_table_contains(staying, &need->wire.provider->signature))
                 g_hash_table_add(cut_off, wiring);
     }
     GPtrArray *stale = g_ptr_array_new();
-    EACH(struct wiring, wiring, bundles->wirings)
+    EACH (struct wiring, wiring, bundles->wirings)
         if (wiring->is_stale || (g_hash_table_size(cut_off) > 0 && reaches_any(wiring, cut_off)))
             g_ptr_array_add(stale, wiring);
     return stale;
 }
 
 /* Fills `outdated` with each app's name and, if its newest version needs rewiring, its wiring. */
-static bool try_running_apps(const struct bundles *bundles, const struct generation *next, GPtrArray *stale,
-                             GHashTable *outdated, struct error *err) {
-    EACH(struct wiring, wiring, bundles->wirings) {
+static bool try_running_apps(const struct bundles *bundles, const struct generation *next,
+                             GPtrArray *stale, GHashTable *outdated, struct error *err) {
+    EACH (struct wiring, wiring, bundles->wirings) {
         if (!wiring->is_running_app)
             continue;
         struct wiring *draft = app_resolve(next, wiring->bundle, err);
         if (!draft)
             return error_prefix(err, "it would leave the app %s unresolved", wiring->bundle->label);
         g_ptr_array_unref(sign_app(draft));
-        bool differs = draft->signature != wiring->signature || g_ptr_array_find(stale, wiring, NULL);
+        bool differs =
+            draft->signature != wiring->signature || g_ptr_array_find(stale, wiring, NULL);
         g_hash_table_insert(outdated, (void *)wiring->bundle->label, differs ? wiring : NULL);
         wiring_free(draft);
         generation_restore(next);
@@ -108,10 +114,11 @@ static bool try_running_apps(const struct bundles *bundles, const struct generat
     return true;
 }
 
-static bool change_to(struct bundles *bundles, struct generation *next, GPtrArray *rewired, struct error *err) {
+static bool change_to(struct bundles *bundles, struct generation *next, GPtrArray *rewired,
+                      struct error *err) {
     generation_resolve(next, next->files->len > 0 ? container_of(bundles) : bundles->container);
     g_autoptr(GPtrArray) resolved = g_ptr_array_new();
-    EACH(struct wiring, draft, next->drafts)
+    EACH (struct wiring, draft, next->drafts)
         if (draft->is_resolved)
             g_ptr_array_add(resolved, draft);
     instance_sign(resolved);
@@ -120,18 +127,18 @@ static bool change_to(struct bundles *bundles, struct generation *next, GPtrArra
     if (!try_running_apps(bundles, next, stale, outdated, err))
         return false;
 
-    EACH(struct wiring, wiring, stale)
+    EACH (struct wiring, wiring, stale)
         wiring->is_stale = true;
     instance_sign(resolved); /* an app may have signed them otherwise */
     g_autoptr(GHashTable) finished = instance_finish(bundles, resolved, err);
     if (!finished)
         return false;
-    EACH(struct wiring, wiring, bundles->wirings) {
+    EACH (struct wiring, wiring, bundles->wirings) {
         wiring->is_in_generation = false;
         if (rewired && wiring == g_hash_table_lookup(outdated, wiring->bundle->label))
             g_ptr_array_add(rewired, g_strdup(wiring->bundle->label));
     }
-    EACH(struct wiring, draft, resolved) {
+    EACH (struct wiring, draft, resolved) {
         draft->finished = g_hash_table_lookup(finished, draft);
         draft->finished->is_in_generation = true;
     }
@@ -140,7 +147,8 @@ static bool change_to(struct bundles *bundles, struct generation *next, GPtrArra
 
 bool bundles_update(struct bundles *bundles, GPtrArray *rewired, struct error *err) {
     const struct bundles_spec *spec = &bundles->spec;
-    struct generation *next = generation_read(bundles->generation, spec->folder, spec->store, spec->common, err);
+    struct generation *next =
+        generation_read(bundles->generation, spec->folder, spec->store, spec->common, err);
     g_mutex_lock(&bundles_lock);
     bool ok = next && change_to(bundles, next, rewired, err);
     struct generation *spent = ok ? bundles->generation : next;
@@ -155,7 +163,8 @@ bool bundles_update(struct bundles *bundles, GPtrArray *rewired, struct error *e
 
 /* ---- Apps ---- */
 
-static bool wire_app(struct bundles *bundles, struct loader *loader, const struct bundle *app, struct error *err) {
+static bool wire_app(struct bundles *bundles, struct loader *loader, const struct bundle *app,
+                     struct error *err) {
     bundles->generation->container = container_of(bundles);
     struct wiring *wiring = app_resolve(bundles->generation, app, err);
     if (!wiring)
@@ -174,7 +183,8 @@ static bool wire_app(struct bundles *bundles, struct loader *loader, const struc
 
 bool bundles_join(struct bundles *bundles, struct loader *app, const struct manifest *manifest,
                   const char *const *imports, size_t import_count, struct error *err) {
-    struct bundle *description = bundle_describe_app(app->name, manifest, imports, import_count, err);
+    struct bundle *description =
+        bundle_describe_app(app->name, manifest, imports, import_count, err);
     if (!description)
         return !*err->message;
     g_mutex_lock(&bundles_lock);

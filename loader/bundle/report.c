@@ -1,7 +1,8 @@
 /* Bundles and wires as plain data, for the log, the admin page and the link check. */
 #include "bundle/registry.h"
 
-static struct bundle_status status_of(struct arena *arena, const struct bundle *bundle, const struct wiring *wiring) {
+static struct bundle_status status_of(struct arena *arena, const struct bundle *bundle,
+                                      const struct wiring *wiring) {
     return (struct bundle_status){
         .file = arena_strdup(arena, bundle->file),
         .name = arena_cstr(arena, bundle->identity.name),
@@ -11,19 +12,21 @@ static struct bundle_status status_of(struct arena *arena, const struct bundle *
         .is_fragment = bundle->host};
 }
 
-const struct bundle_status *bundles_list(struct bundles *bundles, struct arena *arena, size_t *count) {
+const struct bundle_status *bundles_list(struct bundles *bundles, struct arena *arena,
+                                         size_t *count) {
     g_mutex_lock(&bundles_lock);
     const GPtrArray *files = bundles->generation->files;
-    struct bundle_status *list = ARENA_ARRAY(arena, struct bundle_status, files->len + bundles->wirings->len);
+    struct bundle_status *list =
+        ARENA_ARRAY(arena, struct bundle_status, files->len + bundles->wirings->len);
     *count = 0;
-    EACH(const struct bundle_file, file, files) {
+    EACH (const struct bundle_file, file, files) {
         struct bundle_status *status = &list[(*count)++];
         if (file->bundle)
             *status = status_of(arena, file->bundle, file->draft ? file->draft->finished : NULL);
         status->file = arena_strdup(arena, file->name);
         status->failure = arena_strdup(arena, file->failure);
     }
-    EACH(const struct wiring, wiring, bundles->wirings) {
+    EACH (const struct wiring, wiring, bundles->wirings) {
         if (wiring->bundle->file && !wiring->is_in_generation && !wiring->is_retired) {
             list[*count] = status_of(arena, wiring->bundle, wiring);
             list[(*count)++].is_extra = true;
@@ -46,8 +49,8 @@ static struct wire wire_of(struct arena *arena, const struct need *need) {
                                           [REQUIRE_BUNDLE] = REASON_REQUIRED_BUNDLE};
     const struct requirement *requirement = need->requirements->pdata[0];
     return (struct wire){reasons[need->kind], package_to_dotted(arena, need->name),
-                         version_range_text(arena, &requirement->range), arena_strdup(arena, need->version),
-                         need->wire.provider->loader};
+                         version_range_text(arena, &requirement->range),
+                         arena_strdup(arena, need->version), need->wire.provider->loader};
 }
 
 static int by_name(const void *a, const void *b) {
@@ -62,8 +65,9 @@ const struct wire *loader_wires(const struct loader *loader, struct arena *arena
     g_mutex_lock(&wiring->dynamic_lock);
     g_autoptr(GList) dynamic = g_list_sort(g_hash_table_get_keys(wiring->dynamic_wires), by_name);
     g_mutex_unlock(&wiring->dynamic_lock);
-    struct wire *wires = ARENA_ARRAY(arena, struct wire, (wiring->needs ? wiring->needs->len : 0) + g_list_length(dynamic));
-    EACH(const struct need, need, wiring->needs)
+    struct wire *wires = ARENA_ARRAY(
+        arena, struct wire, (wiring->needs ? wiring->needs->len : 0) + g_list_length(dynamic));
+    EACH (const struct need, need, wiring->needs)
         if (need_provider(need))
             wires[(*count)++] = wire_of(arena, need);
     for (const GList *item = dynamic; item; item = item->next)
@@ -78,11 +82,11 @@ uint64_t loader_wiring_signature(const struct loader *loader) {
     g_ptr_array_add(reached, (void *)loader->wiring);
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&bundles_lock);
     wiring_close_over(reached);
-    EACH(const struct wiring, wiring, reached)
+    EACH (const struct wiring, wiring, reached)
         if (wiring->dynamic_imports)
             return 0;
     uint64_t signature = loader->wiring->signature;
-    EACH(const struct str, pattern, loader->wiring->boot_delegation)
+    EACH (const struct str, pattern, loader->wiring->boot_delegation)
         signature += str_hash(*pattern);
     return signature;
 }

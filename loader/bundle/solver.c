@@ -29,23 +29,24 @@ static bool wire_is_sound(struct need *need, struct conflict *conflict) {
         g_ptr_array_add(conflict->blamed, substitute);
     if (!provider->failure && conflict->explanation) {
         g_autofree char *package = g_strdelimit(g_strdup(need->name.data), "/", '.');
-        g_string_append_printf(conflict->explanation,
-                               "%s imports %s from %s, which withdraws that export to import it from %s",
-                               need->owner->bundle->label, package, provider->bundle->label,
-                               substitute->wire.provider->bundle->label);
+        g_string_append_printf(
+            conflict->explanation,
+            "%s imports %s from %s, which withdraws that export to import it from %s",
+            need->owner->bundle->label, package, provider->bundle->label,
+            substitute->wire.provider->bundle->label);
     }
     return false;
 }
 
 static struct wiring *find_inconsistent(const GPtrArray *reached, struct conflict *conflict) {
-    EACH(struct wiring, wiring, reached) {
-        EACH(struct need, need, wiring->needs) {
+    EACH (struct wiring, wiring, reached) {
+        EACH (struct need, need, wiring->needs) {
             conflict->steps++;
             if (!wire_is_sound(need, conflict))
                 return wiring;
         }
     }
-    EACH(struct wiring, wiring, reached)
+    EACH (struct wiring, wiring, reached)
         if (!wiring->is_settled && !space_is_consistent(wiring, conflict))
             return wiring;
     return NULL;
@@ -70,7 +71,7 @@ static GPtrArray *find_conflict(struct solver *solver) {
         g_ptr_array_insert(blamed, 0, need);
     GPtrArray *distinct = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    EACH(struct need, need, blamed)
+    EACH (struct need, need, blamed)
         if (g_hash_table_add(seen, need))
             g_ptr_array_add(distinct, need);
     return distinct;
@@ -101,7 +102,7 @@ static bool search(struct solver *solver, GHashTable *cause, int depth) {
     if (!conflict)
         return true;
     g_autoptr(GPtrArray) movable = g_ptr_array_new();
-    EACH(struct need, need, conflict) {
+    EACH (struct need, need, conflict) {
         g_hash_table_add(cause, need);
         if (can_give_way(need)) {
             need->is_frozen = true;
@@ -121,8 +122,10 @@ static bool search(struct solver *solver, GHashTable *cause, int depth) {
 }
 
 solver_t solver_for(struct wiring *root) {
-    solver_t solver = {.roots = g_ptr_array_new(), .explanation = g_string_new(NULL),
-                       .first_blamed = g_ptr_array_new(), .cause = g_hash_table_new(NULL, NULL)};
+    solver_t solver = {.roots = g_ptr_array_new(),
+                       .explanation = g_string_new(NULL),
+                       .first_blamed = g_ptr_array_new(),
+                       .cause = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(solver.roots, root);
     return solver;
 }

@@ -15,9 +15,9 @@ struct solver {
     int64_t steps_left; /* one check is made however few are left */
 
     /* After a failure. */
-    GString *explanation; /* of the conflict among the best candidates */
+    GString *explanation;    /* of the conflict among the best candidates */
     GPtrArray *first_blamed; /* the needs in that conflict */
-    GHashTable *cause;    /* the needs that the failure as a whole depends on */
+    GHashTable *cause;       /* the needs that the failure as a whole depends on */
     bool gave_up;
 };
 

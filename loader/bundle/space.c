@@ -23,12 +23,14 @@ struct view {
     uint64_t mark;
 };
 
-static struct need *import_of(const struct wiring *wiring, const struct slot *slot, struct str package) {
+static struct need *import_of(const struct wiring *wiring, const struct slot *slot,
+                              struct str package) {
     if (slot && need_provider(slot->import))
         return slot->import;
     if (wiring->on_trial && str_equal(wiring->on_trial->name, package))
         return wiring->on_trial;
-    struct need *dynamic = wiring->loader ? g_hash_table_lookup(wiring->dynamic_wires, &package) : NULL;
+    struct need *dynamic =
+        wiring->loader ? g_hash_table_lookup(wiring->dynamic_wires, &package) : NULL;
     return dynamic || !slot ? dynamic : slot->import;
 }
 
@@ -50,7 +52,7 @@ static void view_from(struct view *view, struct wiring *wiring) {
         view_from(view, exporter);
         return;
     }
-    EACH(struct need, need, wiring->required_bundles)
+    EACH (struct need, need, wiring->required_bundles)
         view_through(view, follow(view, need));
     if (slot && slot->exports)
         g_ptr_array_add(view->sources, wiring);
@@ -65,28 +67,30 @@ static void view_through(struct view *view, struct wiring *required) {
         view_from(view, required);
         return;
     }
-    EACH(struct need, need, required->required_bundles)
+    EACH (struct need, need, required->required_bundles)
         if (need->reexports)
             view_through(view, follow(view, need));
 }
 
-static void find_sources(struct wiring *wiring, struct str package, GPtrArray *sources, GPtrArray *blamed) {
+static void find_sources(struct wiring *wiring, struct str package, GPtrArray *sources,
+                         GPtrArray *blamed) {
     g_ptr_array_set_size(sources, 0);
     view_from(&(struct view){package, sources, blamed, wiring_new_mark()}, wiring);
 }
 
 static bool holds_all(GPtrArray *set, const GPtrArray *subset) {
-    EACH(const struct wiring, source, subset)
+    EACH (const struct wiring, source, subset)
         if (!g_ptr_array_find(set, source, NULL))
             return false;
     return true;
 }
 
 /* Leaves the package's sources in check->other. */
-static void add_links(struct check *check, struct wiring *holder, struct str package, int previous) {
+static void add_links(struct check *check, struct wiring *holder, struct str package,
+                      int previous) {
     check->conflict->steps += 1 + (holder->required_bundles ? holder->required_bundles->len : 0);
     find_sources(holder, package, check->other, NULL);
-    EACH(struct wiring, source, check->other) {
+    EACH (struct wiring, source, check->other) {
         struct slot *slot = wiring_slot(source, package);
         if (source != check->wiring && slot->mark != check->mark) {
             slot->mark = check->mark;
@@ -103,7 +107,7 @@ static void add_required_link(struct slot *offered, void *arg) {
 static void add_first_links(struct check *check) {
     struct wiring *wiring = check->wiring;
     g_autoptr(GPtrArray) named = g_ptr_array_new(); /* needs and slots, which start with a name */
-    EACH(struct need, need, wiring->needs) {
+    EACH (struct need, need, wiring->needs) {
         if (need->kind == IMPORT_PACKAGE)
             g_ptr_array_add(named, need);
         else if (need_provider(need))
@@ -115,7 +119,7 @@ static void add_first_links(struct check *check) {
     g_hash_table_iter_init(&wires, wiring->dynamic_wires);
     for (void *need; g_hash_table_iter_next(&wires, &need, NULL);)
         g_ptr_array_add(named, need);
-    EACH(const struct str, package, named)
+    EACH (const struct str, package, named)
         add_links(check, wiring, *package, -1);
 }
 
@@ -127,7 +131,7 @@ static void tell_link(GString *text, struct arena *arena, const struct link *lin
         g_string_append_printf(text, ", which uses %s, which %s ", package, holder);
     else
         g_string_append_printf(text, "%s ", holder);
-    const char *verb = link->source == link->holder                                 ? "exports"
+    const char *verb = link->source == link->holder                                  ? "exports"
                        : need_provider(import_of(link->holder, slot, link->package)) ? "imports"
                                                                                      : "requires";
     g_string_append(text, verb);
@@ -142,11 +146,12 @@ static void report(struct check *check, struct link last) {
     struct link own = {check->wiring, check->own->pdata[0], last.package, -1};
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     g_ptr_array_add(chain, &last);
-    for (int at = last.previous; at >= 0; at = g_array_index(check->links, struct link, at).previous)
+    for (int at = last.previous; at >= 0;
+         at = g_array_index(check->links, struct link, at).previous)
         g_ptr_array_insert(chain, 0, &g_array_index(check->links, struct link, at));
 
     GPtrArray *blamed = check->conflict->blamed;
-    EACH(const struct link, link, chain) {
+    EACH (const struct link, link, chain) {
         find_sources(link->holder, link->package, check->other, blamed);
         if (link->previous < 0)
             find_sources(own.holder, own.package, check->other, blamed);
@@ -155,10 +160,11 @@ static void report(struct check *check, struct link last) {
     if (!text)
         return;
     struct arena *arena = arena_new();
-    g_string_append_printf(text, "uses conflict on package %s: (1) ", package_to_dotted(arena, own.package));
+    g_string_append_printf(text, "uses conflict on package %s: (1) ",
+                           package_to_dotted(arena, own.package));
     tell_link(text, arena, &own);
     g_string_append(text, "; (2) ");
-    EACH(const struct link, link, chain)
+    EACH (const struct link, link, chain)
         tell_link(text, arena, link);
     arena_free(arena);
 }
@@ -171,7 +177,7 @@ static bool check_use(struct check *check, struct wiring *user, struct str packa
     if (holds_all(check->own, check->other) || holds_all(check->other, check->own))
         return true;
     struct wiring *stranger = NULL;
-    EACH(struct wiring, source, check->other)
+    EACH (struct wiring, source, check->other)
         if (!g_ptr_array_find(check->own, source, NULL))
             stranger = source;
     report(check, (struct link){user, stranger, package, previous});
@@ -186,7 +192,7 @@ bool space_is_consistent(struct wiring *wiring, struct conflict *conflict) {
     add_first_links(&check);
     for (int at = 0; at < (int)links->len; at++) {
         struct link link = g_array_index(links, struct link, at);
-        EACH(const struct capability, export, wiring_slot(link.source, link.package)->exports)
+        EACH (const struct capability, export, wiring_slot(link.source, link.package)->exports)
             for (size_t i = 0; i < export->use_count; i++)
                 if (!check_use(&check, link.source, export->uses[i], at))
                     return false;

@@ -6,7 +6,8 @@
 static bool take_number(struct str *rest, uint32_t *out) {
     uint64_t value = 0;
     size_t length = 0;
-    for (; length < rest->len && g_ascii_isdigit(rest->data[length]) && value <= INT32_MAX; length++)
+    for (; length < rest->len && g_ascii_isdigit(rest->data[length]) && value <= INT32_MAX;
+         length++)
         value = value * 10 + (uint64_t)(rest->data[length] - '0');
     if (length == 0 || value > INT32_MAX)
         return false;

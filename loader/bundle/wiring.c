@@ -47,11 +47,11 @@ struct need *wiring_require(struct wiring *wiring, const struct requirement *req
 
 static void take_in(struct wiring *wiring, const struct bundle *part) {
     ARENA_OWN(wiring->arena, bundle_ref(part), bundle_unref);
-    EACH(const struct capability, export, part->exports)
+    EACH (const struct capability, export, part->exports)
         append(wiring, &slot_for(wiring, export->name)->exports, export);
-    EACH(const struct requirement, requirement, part->file ? part->requirements : NULL)
+    EACH (const struct requirement, requirement, part->file ? part->requirements : NULL)
         wiring_require(wiring, requirement, requirement->name);
-    EACH(const struct requirement, requirement, part->dynamic_imports)
+    EACH (const struct requirement, requirement, part->dynamic_imports)
         append(wiring, &wiring->dynamic_imports, requirement);
 }
 
@@ -60,12 +60,13 @@ struct wiring *wiring_new(const struct bundle *bundle, const GPtrArray *fragment
     struct wiring *wiring = ARENA_NEW(arena, struct wiring);
     wiring->arena = arena;
     wiring->bundle = bundle;
-    wiring->slots = ARENA_OWN(arena, g_hash_table_new(str_key_hash, str_key_equal), g_hash_table_unref);
+    wiring->slots =
+        ARENA_OWN(arena, g_hash_table_new(str_key_hash, str_key_equal), g_hash_table_unref);
     wiring->dynamic_wires =
         ARENA_OWN(arena, g_hash_table_new(str_key_hash, str_key_equal), g_hash_table_unref);
     g_mutex_init(&wiring->dynamic_lock);
     take_in(wiring, bundle);
-    EACH(const struct bundle, fragment, fragments) {
+    EACH (const struct bundle, fragment, fragments) {
         append(wiring, &wiring->fragments, fragment);
         take_in(wiring, fragment);
     }
@@ -96,9 +97,10 @@ struct wiring *wiring_new_container(struct loader *common) {
         }
     }
     struct wiring *container = wiring_new(bundle, NULL);
-    EACH(const struct capability, export, bundle->exports)
-        slot_for(container, export->name)->is_reserved = is_exported_by_jdk(common->jdk, export->name);
-    EACH(const struct capability, export, api)
+    EACH (const struct capability, export, bundle->exports)
+        slot_for(container, export->name)->is_reserved =
+            is_exported_by_jdk(common->jdk, export->name);
+    EACH (const struct capability, export, api)
         slot_for(container, export->name)->is_reserved = true;
     bundle_unref(bundle);
     container->jdk = common->jdk;
@@ -126,13 +128,13 @@ void wiring_each_offer(struct wiring *required, void (*visit)(struct slot *slot,
     g_autoptr(GPtrArray) bundles = g_ptr_array_new();
     g_ptr_array_add(bundles, required);
     uint64_t mark = required->offer_mark = wiring_new_mark();
-    EACH(struct wiring, wiring, bundles) {
+    EACH (struct wiring, wiring, bundles) {
         for (size_t i = 0; i <= (wiring->fragments ? wiring->fragments->len : 0); i++) {
             const struct bundle *part = i == 0 ? wiring->bundle : wiring->fragments->pdata[i - 1];
-            EACH(const struct capability, export, part->exports)
+            EACH (const struct capability, export, part->exports)
                 visit(wiring_slot(wiring, export->name), arg);
         }
-        EACH(const struct need, need, wiring->required_bundles) {
+        EACH (const struct need, need, wiring->required_bundles) {
             struct wiring *next = need->reexports ? need->wire.provider : NULL;
             if (next && next->offer_mark != mark) {
                 next->offer_mark = mark;
@@ -150,7 +152,7 @@ static void note_required(struct slot *offered, void *arg) {
 }
 
 void wiring_index_required(struct wiring *wiring) {
-    EACH(struct need, need, wiring->required_bundles)
+    EACH (struct need, need, wiring->required_bundles)
         if (need_provider(need))
             wiring_each_offer(need->wire.provider, note_required, need);
 }
@@ -166,12 +168,12 @@ static void reach(struct need *need, GPtrArray *reached, uint64_t mark) {
 
 uint64_t wiring_close_over(GPtrArray *roots) {
     uint64_t mark = wiring_new_mark();
-    EACH(struct wiring, root, roots) {
+    EACH (struct wiring, root, roots) {
         root->mark = mark;
         root->reached_by = NULL;
     }
-    EACH(struct wiring, wiring, roots) {
-        EACH(struct need, need, wiring->needs)
+    EACH (struct wiring, wiring, roots) {
+        EACH (struct need, need, wiring->needs)
             reach(need, roots, mark);
         GHashTableIter wires;
         g_hash_table_iter_init(&wires, wiring->dynamic_wires);
@@ -186,7 +188,8 @@ const struct wiring *wiring_dynamic_provider(const struct wiring *wiring, struct
         return NULL;
     GMutex *lock = (GMutex *)&wiring->dynamic_lock;
     g_mutex_lock(lock);
-    const struct wiring *provider = need_provider(g_hash_table_lookup(wiring->dynamic_wires, &package));
+    const struct wiring *provider =
+        need_provider(g_hash_table_lookup(wiring->dynamic_wires, &package));
     g_mutex_unlock(lock);
     return provider;
 }

@@ -64,9 +64,9 @@ struct wiring {
     struct loader *loader;
     struct bundles *registry;
     const GPtrArray *boot_delegation; /* of struct str patterns */
-    GMutex dynamic_lock;              /* changing `dynamic_wires` takes both locks, reading either */
-    GHashTable *dynamic_wires;        /* package to need */
-    struct need *on_trial;            /* a dynamic wire that is being checked */
+    GMutex dynamic_lock;       /* changing `dynamic_wires` takes both locks, reading either */
+    GHashTable *dynamic_wires; /* package to need */
+    struct need *on_trial;     /* a dynamic wire that is being checked */
     bool is_in_generation, is_running_app, is_stale, is_retired;
 };
 

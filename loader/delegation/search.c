@@ -181,7 +181,8 @@ static void ask_container(struct search *search, const struct loader *common, en
 }
 
 /* `outer` is why the search came to the importer. The first step taken stays the reason. */
-static void follow_wire(struct search *search, const struct wiring *provider, enum reason outer, enum reason step) {
+static void follow_wire(struct search *search, const struct wiring *provider, enum reason outer,
+                        enum reason step) {
     enum reason reason = outer == REASON_OWN ? step : outer;
     (provider->jdk ? ask_container : walk_bundle)(search, provider->loader, reason);
 }
@@ -200,14 +201,16 @@ static bool ask_providers(struct search *search, const struct loader *loader, en
         return true;
     }
     if (wiring->requires_container && loader->policy == POLICY_BUNDLE)
-        ask_container(search, loader->parent, reason == REASON_OWN ? REASON_REQUIRED_BUNDLE : reason);
-    EACH(const struct wiring, required, slot ? slot->required : NULL)
+        ask_container(search, loader->parent,
+                      reason == REASON_OWN ? REASON_REQUIRED_BUNDLE : reason);
+    EACH (const struct wiring, required, slot ? slot->required : NULL)
         follow_wire(search, required, reason, REASON_REQUIRED_BUNDLE);
     return false;
 }
 
 /* Not for a package that it exports or gets from a required bundle. */
-static void ask_dynamic_imports(struct search *search, const struct loader *loader, enum reason reason) {
+static void ask_dynamic_imports(struct search *search, const struct loader *loader,
+                                enum reason reason) {
     const struct slot *slot = wiring_slot(loader->wiring, search->package);
     if (search->found.loader || search->is_closed || (slot && (slot->exports || slot->required)))
         return;
@@ -227,7 +230,7 @@ static void walk_bundle(struct search *search, const struct loader *loader, enum
 }
 
 static bool is_boot_delegated(const struct search *search, const struct loader *loader) {
-    EACH(const struct str, pattern, loader->wiring->boot_delegation)
+    EACH (const struct str, pattern, loader->wiring->boot_delegation)
         if (search->package.len > 0 && package_matches(*pattern, search->package))
             return true;
     return false;

@@ -246,9 +246,11 @@ bool source_open(struct draft *draft, const struct source_spec *spec, int releas
                            ? arena_strdup(arena, archive_label(spec->archive))
                            : arena_own(arena, g_canonicalize_filename(spec->path, NULL), g_free);
     const char *slash = strrchr(path, '/');
-    *draft = (struct draft){
-        .source = {.group = spec->group, .is_fragment = spec->is_fragment, .path = path, .name = slash ? slash + 1 : path},
-        .arena = arena};
+    *draft = (struct draft){.source = {.group = spec->group,
+                                       .is_fragment = spec->is_fragment,
+                                       .path = path,
+                                       .name = slash ? slash + 1 : path},
+                            .arena = arena};
     return spec->archive || is_jar(path) ? open_jar(draft, spec, release, err)
                                          : open_folder(draft, spec, folder_limit, err);
 }

@@ -1,4 +1,5 @@
 import org.apache.felix.framework.FrameworkFactory;
+import org.apache.felix.framework.Logger;
 import org.osgi.framework.*;
 import org.osgi.framework.hooks.resolver.*;
 import org.osgi.framework.launch.Framework;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.lang.module.ModuleDescriptor.Exports;
 import java.nio.file.*;
 import java.util.*;
+import java.util.jar.JarFile;
 import java.util.stream.*;
 
 /**
@@ -24,6 +26,26 @@ public class Felix implements ResolverHook {
                     .filter(export -> !export.isQualified() && !export.source().startsWith("java."))
                     .map(Exports::source)
                     .collect(Collectors.joining(","));
+
+    private static final String ENDLESS = "Felix does not finish";
+
+    /** On some graphs Felix 4.6 tries the same choices for ever. It logs each try. */
+    private static class Watchdog extends Logger {
+        private int tries;
+
+        @Override
+        @SuppressWarnings("rawtypes")
+        protected void doLog(
+                Bundle bundle,
+                ServiceReference service,
+                int level,
+                String message,
+                Throwable cause) {
+            if (message.startsWith("Candidate permutation failed") && ++tries == 1000) {
+                throw new IllegalStateException(ENDLESS);
+            }
+        }
+    }
 
     private final Path folder;
     private final boolean isSimple;
@@ -66,7 +88,20 @@ public class Felix implements ResolverHook {
         if (!isSimple && (difference = firstDifference(true)) == null) {
             return "same but for an open choice";
         }
+        if (ENDLESS.equals(difference)) {
+            return ENDLESS;
+        }
         System.out.println(folder.getFileName() + ": " + difference);
+        for (String file : states.keySet()) {
+            try (JarFile jar = new JarFile(folder.resolve(file).toFile())) {
+                System.out.println(
+                        "  "
+                                + file
+                                + (isResolved(file) ? " " : " (unresolved) ")
+                                + jar.getManifest().getMainAttributes().entrySet());
+            }
+        }
+        System.out.println("  wires: " + new TreeMap<>(wires));
         return "disagrees";
     }
 
@@ -75,16 +110,20 @@ public class Felix implements ResolverHook {
     }
 
     private Framework start() throws BundleException {
-        Map<String, String> settings = new HashMap<>();
+        Map<String, Object> settings = new HashMap<>();
         settings.put(Constants.FRAMEWORK_STORAGE, folder.resolve("felix").toString());
-        settings.put(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
-        settings.put(Constants.FRAMEWORK_SYSTEMPACKAGES,
+        settings.put(
+                Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
+        settings.put(
+                Constants.FRAMEWORK_SYSTEMPACKAGES,
                 folder.endsWith("real") ? JDK_PACKAGES : "org.osgi.framework");
-        settings.put(Constants.FRAMEWORK_SYSTEMCAPABILITIES,
+        settings.put(
+                Constants.FRAMEWORK_SYSTEMCAPABILITIES,
                 "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,9,11,17\"");
         settings.put("felix.bootdelegation.implicit", "false");
         settings.put("felix.service.urlhandlers", "false");
-        settings.put("felix.log.level", "0");
+        settings.put("felix.log.level", "4");
+        settings.put("felix.log.logger", new Watchdog());
         Framework framework = new FrameworkFactory().newFramework(settings);
         framework.init();
         return framework;
@@ -100,24 +139,34 @@ public class Felix implements ResolverHook {
             }
             FrameworkWiring resolver = framework.adapt(FrameworkWiring.class);
             if (pinned) {
-                ServiceRegistration<?> pin = context.registerService(ResolverHookFactory.class, triggers -> this, null);
-                resolver.resolveBundles(bundles.keySet().stream().filter(this::isResolved).map(bundles::get).toList());
+                ServiceRegistration<?> pin =
+                        context.registerService(ResolverHookFactory.class, triggers -> this, null);
+                resolver.resolveBundles(
+                        bundles.keySet().stream()
+                                .filter(this::isResolved)
+                                .map(bundles::get)
+                                .toList());
                 pin.unregister();
                 bundles.values().forEach(bundle -> resolver.resolveBundles(List.of(bundle)));
             } else {
                 resolver.resolveBundles(null);
             }
             return compare(bundles);
+        } catch (IllegalStateException stopped) {
+            return stopped.getMessage();
         } finally {
             framework.stop();
-            framework.waitForStop(0);
+            framework.waitForStop(60_000);
         }
     }
 
     private String compare(Map<String, Bundle> bundles) {
         for (String file : states.keySet()) {
             if (isResolved(file) != (bundles.get(file).getState() == Bundle.RESOLVED)) {
-                return "Felix decides otherwise on " + file + ", where hostel says: " + states.get(file);
+                return "Felix decides otherwise on "
+                        + file
+                        + ", where hostel says: "
+                        + states.get(file);
             }
         }
         for (String[] claim : classes) {
@@ -131,7 +180,9 @@ public class Felix implements ResolverHook {
 
     private static String definer(Bundle bundle, String name) {
         try {
-            return bundle.loadClass(name).getClassLoader() instanceof BundleReference owner ? fileOf(owner) : "system";
+            return bundle.loadClass(name).getClassLoader() instanceof BundleReference owner
+                    ? fileOf(owner)
+                    : "system";
         } catch (ClassNotFoundException absent) {
             return "none";
         }
@@ -142,18 +193,22 @@ public class Felix implements ResolverHook {
     }
 
     @Override
-    public void filterMatches(BundleRequirement requirement, Collection<BundleCapability> candidates) {
+    public void filterMatches(
+            BundleRequirement requirement, Collection<BundleCapability> candidates) {
         String namespace = requirement.getNamespace();
         String file = fileOf(requirement.getRevision());
         if (namespace.equals(BundleRevision.HOST_NAMESPACE)) {
             return;
         }
-        candidates.removeIf(candidate -> {
-            String self = hosts.getOrDefault(file, file);
-            String wanted = wires.getOrDefault(file + " " + candidate.getAttributes().get(namespace), self);
-            String offered = fileOf(candidate.getRevision());
-            return !hosts.getOrDefault(offered, offered).equals(wanted);
-        });
+        candidates.removeIf(
+                candidate -> {
+                    String self = hosts.getOrDefault(file, file);
+                    String wanted =
+                            wires.getOrDefault(
+                                    file + " " + candidate.getAttributes().get(namespace), self);
+                    String offered = fileOf(candidate.getRevision());
+                    return !hosts.getOrDefault(offered, offered).equals(wanted);
+                });
     }
 
     @Override
@@ -162,7 +217,8 @@ public class Felix implements ResolverHook {
     }
 
     @Override
-    public void filterSingletonCollisions(BundleCapability singleton, Collection<BundleCapability> rivals) {}
+    public void filterSingletonCollisions(
+            BundleCapability singleton, Collection<BundleCapability> rivals) {}
 
     @Override
     public void end() {}

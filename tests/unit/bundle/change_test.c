@@ -5,8 +5,10 @@
 static struct loader *shop, *blog;
 
 static void put_base(const char *version, const char *text) {
-    kit_put("base", version, arena_printf(test_arena(), "Export-Package: base;version=%s\nImport-Package: top", version),
-            TEST_ENTRIES(TEXT_ENTRY("base/B.class", text)));
+    kit_put(
+        "base", version,
+        arena_printf(test_arena(), "Export-Package: base;version=%s\nImport-Package: top", version),
+        TEST_ENTRIES(TEXT_ENTRY("base/B.class", text)));
 }
 
 /* shop imports from top, which forms a circle with base. blog imports from apart. */
@@ -14,7 +16,8 @@ static void start(void) {
     kit_start();
     put_base("1", "first");
     kit_put("top", "1", "Export-Package: top\nImport-Package: base", FILES("top/T.class"));
-    kit_put("apart", "1", "Export-Package: apart\nDynamicImport-Package: late", FILES("apart/A.class"));
+    kit_put("apart", "1", "Export-Package: apart\nDynamicImport-Package: late",
+            FILES("apart/A.class"));
     kit_update();
     shop = kit_app("shop", "", "top", NULL);
     blog = kit_app("blog", "", "apart", NULL);
@@ -100,7 +103,8 @@ Test(change, a_dynamic_wire_counts_only_once_it_is_made) {
     cr_assert_str_eq(kit_update(), "");
     kit_remove("late-1.jar");
     cr_assert_str_eq(kit_update(), "blog");
-    ASSERT_CLASS(loader_find_class(kit_app("blog", "", "apart", NULL), STR("apart/A"), NULL).loader, "late/L", "none");
+    ASSERT_CLASS(loader_find_class(kit_app("blog", "", "apart", NULL), STR("apart/A"), NULL).loader,
+                 "late/L", "none");
     ASSERT_CLASS(apart, "late/L", "late 1.0.0 late-1.jar dynamic-import");
     bundles_leave(blog);
     cr_assert_eq(kit_retired->len, 2);

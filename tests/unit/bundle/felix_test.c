@@ -29,7 +29,8 @@ static struct test_entry class_entry(const char *name) {
     g_string_append_len(bytes, rest, sizeof rest - 1);
     struct bytes content = {(const uint8_t *)bytes->str, bytes->len};
     arena_own(test_arena(), g_string_free(bytes, FALSE), g_free);
-    return (struct test_entry){arena_printf(test_arena(), "%s.class", name), .bytes = content, .stored = true};
+    return (struct test_entry){arena_printf(test_arena(), "%s.class", name), .bytes = content,
+                               .stored = true};
 }
 
 static void add_clause(GString *manifest, bool *started, const char *header, const char *name) {
@@ -45,7 +46,8 @@ static void add_exports(GString *manifest, const bool *exports, bool simple) {
         add_clause(manifest, &started, "Export-Package", "p");
         g_string_append_printf(manifest, "%d;version=%d", p, 1 + roll(3));
         if (!simple && roll(4) > 0)
-            g_string_append_printf(manifest, ";uses:=\"p%d,p%d\"", (p + 1 + roll(2)) % PACKAGES, (p + 3 + roll(2)) % PACKAGES);
+            g_string_append_printf(manifest, ";uses:=\"p%d,p%d\"", (p + 1 + roll(2)) % PACKAGES,
+                                   (p + 3 + roll(2)) % PACKAGES);
     }
 }
 
@@ -55,24 +57,28 @@ static void add_requirements(GString *manifest, int number, const bool *exports,
         if (roll(3) > 0 || (exports[p] && (simple || roll(2))))
             continue;
         add_clause(manifest, &started, "Import-Package", "p");
-        g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(), roll(5) ? "" : ";resolution:=optional");
+        g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(),
+                               roll(5) ? "" : ";resolution:=optional");
     }
     started = false;
     for (int name = 0; name < NAMES; name++) {
         if (name == number % NAMES || roll(14) > 0)
             continue;
         add_clause(manifest, &started, "Require-Bundle", "n");
-        g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport", roll(4) ? "" : ";resolution:=optional");
+        g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport",
+                               roll(4) ? "" : ";resolution:=optional");
     }
     if (roll(6) == 0)
-        g_string_append(manifest, roll(2) ? "\nDynamicImport-Package: *" : "\nDynamicImport-Package: p1;version=2");
+        g_string_append(manifest, roll(2) ? "\nDynamicImport-Package: *"
+                                          : "\nDynamicImport-Package: p1;version=2");
 }
 
 /* In a simple graph nothing constrains one choice by another, so only one wiring is right. */
 static void write_bundle(const char *graph, int number, bool simple) {
     g_autoptr(GString) manifest = g_string_new("Manifest-Version: 1.0\nBundle-ManifestVersion: 2");
     bool is_fragment = number >= NAMES && roll(3) == 0;
-    g_string_append_printf(manifest, "\nBundle-SymbolicName: %c%d\nBundle-Version: %d", is_fragment ? 'f' : 'n', number % NAMES, 1 + number / NAMES);
+    g_string_append_printf(manifest, "\nBundle-SymbolicName: %c%d\nBundle-Version: %d",
+                           is_fragment ? 'f' : 'n', number % NAMES, 1 + number / NAMES);
     struct test_entry entries[2 * PACKAGES + 2] = {0};
     size_t count = 1;
     bool exports[PACKAGES];
@@ -84,14 +90,17 @@ static void write_bundle(const char *graph, int number, bool simple) {
         }
     }
     if (is_fragment)
-        g_string_append_printf(manifest, "\nFragment-Host: n%d;bundle-version=\"[1,1]\"", number % NAMES);
+        g_string_append_printf(manifest, "\nFragment-Host: n%d;bundle-version=\"[1,1]\"",
+                               number % NAMES);
     add_exports(manifest, exports, simple);
     add_requirements(manifest, number, exports, simple);
-    entries[0] = (struct test_entry){MANIFEST_PATH, g_string_append_c(manifest, '\n')->str, .stored = true};
+    entries[0] =
+        (struct test_entry){MANIFEST_PATH, g_string_append_c(manifest, '\n')->str, .stored = true};
     test_jar(arena_printf(test_arena(), "%s/b%d.jar", graph, number), entries);
 }
 
-static const char *file_of(const struct loader *loader, const struct bundle_status *list, size_t count) {
+static const char *file_of(const struct loader *loader, const struct bundle_status *list,
+                           size_t count) {
     for (size_t i = 0; loader && i < count; i++)
         if (list[i].loader == loader && !list[i].is_fragment)
             return list[i].file;
@@ -100,25 +109,32 @@ static const char *file_of(const struct loader *loader, const struct bundle_stat
 
 static void write_claims(const char *graph, const char *kind, const GPtrArray *classes) {
     struct arena *arena = arena_new();
-    struct bundles *bundles = bundles_new(&(struct bundles_spec){.common = kit_common, .folder = test_path(graph)});
+    struct bundles *bundles =
+        bundles_new(&(struct bundles_spec){.common = kit_common, .folder = test_path(graph)});
     cr_assert(bundles_update(bundles, NULL, &kit_error), "%s", kit_error.message);
     size_t count;
     const struct bundle_status *list = bundles_list(bundles, arena, &count);
     g_autoptr(GString) claims = g_string_new(kind);
     for (const struct bundle_status *bundle = list; bundle < list + count; bundle++) {
-        g_string_append_printf(claims, "\nbundle %s %s", bundle->file, bundle->loader ? "resolved" : bundle->failure);
+        g_string_append_printf(claims, "\nbundle %s %s", bundle->file,
+                               bundle->loader ? "resolved" : bundle->failure);
         if (bundle->loader && bundle->is_fragment)
-            g_string_append_printf(claims, "\nhost %s %s", bundle->file, file_of(bundle->loader, list, count));
+            g_string_append_printf(claims, "\nhost %s %s", bundle->file,
+                                   file_of(bundle->loader, list, count));
         size_t wire_count = 0;
-        const struct wire *wires = bundle->loader ? loader_wires(bundle->loader, arena, &wire_count) : NULL;
+        const struct wire *wires =
+            bundle->loader ? loader_wires(bundle->loader, arena, &wire_count) : NULL;
         for (size_t i = 0; i < wire_count; i++)
-            g_string_append_printf(claims, "\nwire %s %s %s", bundle->file, wires[i].name, file_of(wires[i].provider, list, count));
+            g_string_append_printf(claims, "\nwire %s %s %s", bundle->file, wires[i].name,
+                                   file_of(wires[i].provider, list, count));
     }
     for (const struct bundle_status *bundle = list; bundle < list + count; bundle++) {
         for (size_t i = 0; bundle->loader && !bundle->is_fragment && i < classes->len; i++) {
             const char *name = classes->pdata[i];
-            g_string_append_printf(claims, "\nclass %s %s %s", bundle->file, name,
-                                   file_of(loader_find_class(bundle->loader, str_from(name), NULL).loader, list, count));
+            g_string_append_printf(
+                claims, "\nclass %s %s %s", bundle->file, name,
+                file_of(loader_find_class(bundle->loader, str_from(name), NULL).loader, list,
+                        count));
         }
     }
     test_write_text(arena_printf(arena, "%s/claims", graph), claims->str);
@@ -127,9 +143,16 @@ static void write_claims(const char *graph, const char *kind, const GPtrArray *c
 }
 
 static void assert_felix_agrees(void) {
-    const char *command[] = {arena_printf(test_arena(), "%s/bin/java", test_jdk_home()), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-        "--add-opens=java.base/java.net=ALL-UNNAMED", "-cp", SYSTEM_JARS "felix-framework.jar:" SYSTEM_JARS "osgi.core.jar",
-        "tests/unit/bundle/Felix.java", test_path("graphs"), NULL};
+    const char *command[] = {arena_printf(test_arena(), "%s/bin/java", test_jdk_home()),
+                             "-XX:TieredStopAtLevel=1",
+                             "-XX:+UseSerialGC",
+                             "--add-opens=java.base/java.net=ALL-UNNAMED",
+                             "--add-opens=java.base/java.security=ALL-UNNAMED",
+                             "-cp",
+                             SYSTEM_JARS "org.apache.felix.framework.jar",
+                             "tests/unit/bundle/Felix.java",
+                             test_path("graphs"),
+                             NULL};
     int status = -1;
     cr_assert(g_spawn_sync(NULL, (char **)command, NULL, 0, NULL, NULL, NULL, NULL, &status, NULL));
     cr_assert_eq(status, 0, "Felix disagrees: see its output");
@@ -159,16 +182,20 @@ static void add_class(const struct entry *entry, void *classes) {
 }
 
 Test(felix, agrees_on_real_bundles) {
-    const char *jars[] = {"jackson-annotations.jar", "jackson-core.jar", "jackson-databind.jar", "guava.jar",
-                          "commons-io.jar", "commons-lang3.jar", "commons-text.jar"};
+    const char *jars[] = {
+        "jackson-annotations.jar", "jackson-core.jar",  "jackson-databind.jar", "guava.jar",
+        "commons-io.jar",          "commons-lang3.jar", "commons-text.jar"};
     g_autoptr(GPtrArray) classes = g_ptr_array_new();
     g_ptr_array_add(classes, "javax/xml/XMLConstants");
     g_ptr_array_add(classes, "javax/script/ScriptEngine");
     g_ptr_array_add(classes, "sun/misc/Unsafe");
     for (size_t i = 0; i < G_N_ELEMENTS(jars); i++) {
         struct bytes content;
-        cr_assert(file_read(test_arena(), arena_printf(test_arena(), SYSTEM_JARS "%s", jars[i]), ARCHIVE_MAX_READ, &content, &kit_error), "%s", kit_error.message);
-        const char *copy = test_write(arena_printf(test_arena(), "graphs/real/%s", jars[i]), content);
+        cr_assert(file_read(test_arena(), arena_printf(test_arena(), SYSTEM_JARS "%s", jars[i]),
+                            ARCHIVE_MAX_READ, &content, &kit_error),
+                  "%s", kit_error.message);
+        const char *copy =
+            test_write(arena_printf(test_arena(), "graphs/real/%s", jars[i]), content);
         loader_each_entry(chain_of(kit_common, copy), STR(""), add_class, classes);
     }
     write_claims("graphs/real", "simple", classes);

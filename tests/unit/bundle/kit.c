@@ -14,8 +14,9 @@ static void note_retired(struct loader *loader) {
 void kit_start(void) {
     kit_common = chain_common(FILES("common/Shared.class", "boot/Helper.class"));
     kit_retired = g_ptr_array_new();
-    kit_bundles = bundles_new(&(struct bundles_spec){
-        kit_common, test_path("bundles"), test_path("store"), (const char *[]){"boot", "javax.crypto.*"}, 2, note_retired, NULL});
+    kit_bundles = bundles_new(
+        &(struct bundles_spec){kit_common, test_path("bundles"), test_path("store"),
+                               (const char *[]){"boot", "javax.crypto.*"}, 2, note_retired, NULL});
 }
 
 void kit_end(void) {
@@ -24,7 +25,8 @@ void kit_end(void) {
     g_ptr_array_unref(kit_retired);
 }
 
-static const char *write_jar(const char *path, const char *manifest, const struct test_entry *entries) {
+static const char *write_jar(const char *path, const char *manifest,
+                             const struct test_entry *entries) {
     g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct test_entry));
     g_array_append_vals(all, &(struct test_entry)TEXT_ENTRY(MANIFEST_PATH, manifest), 1);
     for (; entries && entries->name; entries++)
@@ -32,9 +34,13 @@ static const char *write_jar(const char *path, const char *manifest, const struc
     return test_jar(path, (const struct test_entry *)all->data);
 }
 
-void kit_put(const char *name, const char *version, const char *headers, const struct test_entry *entries) {
+void kit_put(const char *name, const char *version, const char *headers,
+             const struct test_entry *entries) {
     const char *path = arena_printf(test_arena(), "bundles/%s-%s.jar", name, version);
-    write_jar(path, arena_printf(test_arena(), "Bundle-SymbolicName: %s\nBundle-Version: %s\n%s\n", name, version, headers), entries);
+    write_jar(path,
+              arena_printf(test_arena(), "Bundle-SymbolicName: %s\nBundle-Version: %s\n%s\n", name,
+                           version, headers),
+              entries);
 }
 
 void kit_remove(const char *file) {
@@ -73,10 +79,20 @@ struct loader *kit_loader(const char *file) {
     return status->loader;
 }
 
-struct loader *kit_app(const char *name, const char *headers, const char *imports, const struct test_entry *entries) {
+struct loader *kit_app(const char *name, const char *headers, const char *imports,
+                       const struct test_entry *entries) {
     static int serial;
-    struct source_spec jar = {.path = write_jar(arena_printf(test_arena(), "app%d/app.jar", serial++), headers, entries)};
-    struct loader *app = chain_add(&(struct loader_spec){.name = name, .kind = LOADER_WEBAPP, .policy = POLICY_CHILD_FIRST,
-        .sees = GROUP_JAKARTA_API, .parent = kit_common, .sources = &jar, .source_count = 1});
-    return bundles_join(kit_bundles, app, app->sources->manifest, &imports, imports != NULL, &kit_error) ? app : NULL;
+    struct source_spec jar = {
+        .path = write_jar(arena_printf(test_arena(), "app%d/app.jar", serial++), headers, entries)};
+    struct loader *app = chain_add(&(struct loader_spec){.name = name,
+                                                         .kind = LOADER_WEBAPP,
+                                                         .policy = POLICY_CHILD_FIRST,
+                                                         .sees = GROUP_JAKARTA_API,
+                                                         .parent = kit_common,
+                                                         .sources = &jar,
+                                                         .source_count = 1});
+    return bundles_join(kit_bundles, app, app->sources->manifest, &imports, imports != NULL,
+                        &kit_error)
+               ? app
+               : NULL;
 }

@@ -28,7 +28,8 @@ Test(order, boot_delegation_comes_next_and_a_miss_goes_on) {
 Test(order, an_import_goes_to_its_exporter_where_a_miss_is_final) {
     kit_put("lib", "1", "Export-Package: p", FILES("p/A.class", "p/a.txt", "p/", "inner/X.class"));
     kit_put("other", "1", "Export-Package: p", FILES("p/Mine.class"));
-    struct loader *me = subject("Import-Package: p\nRequire-Bundle: other", FILES("p/A.class", "p/Mine.class", "p/a.txt"));
+    struct loader *me = subject("Import-Package: p\nRequire-Bundle: other",
+                                FILES("p/A.class", "p/Mine.class", "p/a.txt"));
     ASSERT_CLASS(me, "p/A", "lib 1.0.0 lib-1.jar import");
     ASSERT_CLASS(me, "p/Mine", "none");
     ASSERT_CLASS(me, "inner/X", "none");
@@ -38,9 +39,11 @@ Test(order, an_import_goes_to_its_exporter_where_a_miss_is_final) {
 }
 
 Test(order, the_jdk_the_api_and_common_export_their_packages) {
-    kit_put("thief", "1", "Export-Package: javax.xml;version=9", FILES("javax/xml/XMLConstants.class"));
+    kit_put("thief", "1", "Export-Package: javax.xml;version=9",
+            FILES("javax/xml/XMLConstants.class"));
     struct loader *me = subject("Import-Package: javax.xml,jakarta.servlet,javax.servlet,common,"
-                                "hostel;resolution:=optional,sun.nio.ch;resolution:=optional", NULL);
+                                "hostel;resolution:=optional,sun.nio.ch;resolution:=optional",
+                                NULL);
     ASSERT_CLASS(me, "javax/xml/XMLConstants", "bootstrap java.xml import");
     ASSERT_CLASS(me, "jakarta/servlet/Servlet", "system jakarta.jar import");
     ASSERT_CLASS(me, "javax/servlet/Servlet", "system javax.jar import");
@@ -51,11 +54,13 @@ Test(order, the_jdk_the_api_and_common_export_their_packages) {
 }
 
 Test(order, required_bundles_are_asked_in_order_and_a_miss_goes_on) {
-    kit_put("a", "1", "Export-Package: p\nRequire-Bundle: open;visibility:=reexport,closed", FILES("p/A.class", "p/Both.class", "inner/X.class"));
+    kit_put("a", "1", "Export-Package: p\nRequire-Bundle: open;visibility:=reexport,closed",
+            FILES("p/A.class", "p/Both.class", "inner/X.class"));
     kit_put("b", "1", "Export-Package: p", FILES("p/Both.class"));
     kit_put("open", "1", "Export-Package: o", FILES("o/O.class"));
     kit_put("closed", "1", "Export-Package: c", FILES("c/C.class"));
-    struct loader *me = subject("Require-Bundle: b,a,system.bundle", FILES("p/A.class", "p/Mine.class"));
+    struct loader *me =
+        subject("Require-Bundle: b,a,system.bundle", FILES("p/A.class", "p/Mine.class"));
     ASSERT_CLASS(me, "p/Both", "b 1.0.0 b-1.jar required-bundle");
     ASSERT_CLASS(me, "p/A", "a 1.0.0 a-1.jar required-bundle");
     ASSERT_CLASS(me, "p/Mine", "me 1.0.0 me-1.jar own");
@@ -66,16 +71,19 @@ Test(order, required_bundles_are_asked_in_order_and_a_miss_goes_on) {
 }
 
 Test(order, a_circle_of_required_bundles_is_searched_once) {
-    kit_put("a", "1", "Export-Package: p\nRequire-Bundle: me;visibility:=reexport", FILES("p/A.class"));
+    kit_put("a", "1", "Export-Package: p\nRequire-Bundle: me;visibility:=reexport",
+            FILES("p/A.class"));
     struct loader *me = subject("Export-Package: p\nRequire-Bundle: a;visibility:=reexport", NULL);
     ASSERT_CLASS(me, "p/A", "a 1.0.0 a-1.jar required-bundle");
     cr_assert_str_eq(chain_trail(me, "p/None"), "a 1.0.0 miss, me 1.0.0 miss");
 }
 
 Test(order, the_class_path_is_searched_in_order) {
-    struct loader *me = subject("Bundle-ClassPath: lib/in.jar,missing.jar,classes/", TEST_ENTRIES(
-        {"lib/in.jar", .bytes = test_zip(FILES("p/A.class"))}, {.name = "classes/p/A.class"},
-        {.name = "classes/p/B.class"}, {.name = "p/Root.class"}));
+    struct loader *me =
+        subject("Bundle-ClassPath: lib/in.jar,missing.jar,classes/",
+                TEST_ENTRIES({"lib/in.jar", .bytes = test_zip(FILES("p/A.class"))},
+                             {.name = "classes/p/A.class"}, {.name = "classes/p/B.class"},
+                             {.name = "p/Root.class"}));
     ASSERT_CLASS(me, "p/A", "me 1.0.0 in.jar own");
     ASSERT_CLASS(me, "p/B", "me 1.0.0 me-1.jar own");
     ASSERT_CLASS(me, "p/Root", "none");
@@ -85,7 +93,8 @@ Test(order, the_class_path_is_searched_in_order) {
 Test(order, fragments_follow_their_host_and_share_its_loader) {
     kit_put("lib", "1", "Export-Package: l", FILES("l/L.class"));
     kit_put("part", "1", "Fragment-Host: me", FILES("p/Old.class"));
-    kit_put("part", "2", "Fragment-Host: me\nImport-Package: l\nExport-Package: f", FILES("p/A.class", "f/F.class"));
+    kit_put("part", "2", "Fragment-Host: me\nImport-Package: l\nExport-Package: f",
+            FILES("p/A.class", "f/F.class"));
     kit_put("user", "1", "Import-Package: f", NULL);
     struct loader *me = subject("", FILES("p/A.class"));
     ASSERT_CLASS(me, "p/A", "me 1.0.0 me-1.jar own");
@@ -96,8 +105,10 @@ Test(order, fragments_follow_their_host_and_share_its_loader) {
 }
 
 Test(order, dynamic_imports_come_last) {
-    kit_put("lib", "1", "Export-Package: d.a;d.own;d.exported;e", FILES("d/a/A.class", "d/own/A.class", "d/exported/A.class", "e/E.class"));
-    struct loader *me = subject("DynamicImport-Package: d.*\nExport-Package: d.exported", FILES("d/own/A.class"));
+    kit_put("lib", "1", "Export-Package: d.a;d.own;d.exported;e",
+            FILES("d/a/A.class", "d/own/A.class", "d/exported/A.class", "e/E.class"));
+    struct loader *me =
+        subject("DynamicImport-Package: d.*\nExport-Package: d.exported", FILES("d/own/A.class"));
     ASSERT_CLASS(me, "d/a/A", "lib 1.0.0 lib-1.jar dynamic-import");
     ASSERT_CLASS(me, "d/own/A", "me 1.0.0 me-1.jar own");
     ASSERT_CLASS(me, "d/exported/A", "none");
@@ -112,21 +123,25 @@ Test(order, a_dynamic_import_keeps_the_class_space_consistent) {
     kit_put("q", "1", "Export-Package: q;version=1", FILES("q/Q.class"));
     kit_put("q", "2", "Export-Package: q;version=2", FILES("q/Q.class"));
     kit_put("p", "1", "Export-Package: p;uses:=q\nImport-Package: q;version=\"[1,2)\"", NULL);
-    ASSERT_CLASS(subject("Import-Package: p\nDynamicImport-Package: *", NULL), "q/Q", "q 1.0.0 q-1.jar dynamic-import");
+    ASSERT_CLASS(subject("Import-Package: p\nDynamicImport-Package: *", NULL), "q/Q",
+                 "q 1.0.0 q-1.jar dynamic-import");
 }
 
 Test(order, a_jar_with_no_headers_exports_all_and_imports_any) {
     test_jar("bundles/plain-2.5.jar", FILES("plain/P.class"));
     struct loader *me = subject("Import-Package: plain;version=\"[2.5,3)\"", NULL);
     ASSERT_CLASS(me, "plain/P", "plain 2.5.0 plain-2.5.jar import");
-    ASSERT_CLASS(kit_loader("plain-2.5.jar"), "javax/sql/DataSource", "platform java.sql dynamic-import");
+    ASSERT_CLASS(kit_loader("plain-2.5.jar"), "javax/sql/DataSource",
+                 "platform java.sql dynamic-import");
 }
 
 Test(order, an_app_asks_its_imports_after_the_api_and_before_its_own) {
-    kit_put("lib", "1", "Export-Package: p;d;jakarta.servlet", FILES("p/A.class", "d/D.class", "jakarta/servlet/Servlet.class"));
+    kit_put("lib", "1", "Export-Package: p;d;jakarta.servlet",
+            FILES("p/A.class", "d/D.class", "jakarta/servlet/Servlet.class"));
     kit_update();
-    struct loader *app = kit_app("shop", "Import-Package: jakarta.servlet;version=99\nDynamicImport-Package: *\n", "p",
-                                 FILES("p/A.class", "p/Mine.class", "d/Own.class"));
+    struct loader *app =
+        kit_app("shop", "Import-Package: jakarta.servlet;version=99\nDynamicImport-Package: *\n",
+                "p", FILES("p/A.class", "p/Mine.class", "d/Own.class"));
     cr_assert_not_null(app, "%s", kit_error.message);
     ASSERT_CLASS(app, "jakarta/servlet/Servlet", "system jakarta.jar api");
     ASSERT_CLASS(app, "javax/sql/DataSource", "platform java.sql jdk");
@@ -147,7 +162,9 @@ Test(order, an_app_that_asks_for_nothing_is_left_alone) {
 }
 
 Test(order, a_war_that_is_also_meant_for_an_osgi_container_still_starts) {
-    struct loader *app = kit_app("shop", "Web-ContextPath: /shop\nImport-Package: org.osgi.framework,common\n", NULL, FILES("common/Shared.class"));
+    struct loader *app =
+        kit_app("shop", "Web-ContextPath: /shop\nImport-Package: org.osgi.framework,common\n", NULL,
+                FILES("common/Shared.class"));
     cr_assert_not_null(app, "%s", kit_error.message);
     ASSERT_CLASS(app, "common/Shared", "shop app.jar own");
 }

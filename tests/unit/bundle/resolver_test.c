@@ -3,7 +3,8 @@
 TestSuite(resolver, .init = kit_start, .fini = kit_end);
 
 static void put_q(const char *version) {
-    kit_put("q", version, arena_printf(test_arena(), "Export-Package: q;version=%s", version), FILES("q/Q.class"));
+    kit_put("q", version, arena_printf(test_arena(), "Export-Package: q;version=%s", version),
+            FILES("q/Q.class"));
 }
 
 /* The bundle that q.Q comes from, for a bundle with these headers; or its failure. */
@@ -13,7 +14,8 @@ static const char *q_for(const char *headers) {
     kit_put(name, "1", headers, NULL);
     kit_update();
     const struct bundle_status *me = kit_status(arena_printf(test_arena(), "%s-1.jar", name));
-    const struct loader *definer = me->loader ? loader_find_class(me->loader, STR("q/Q"), NULL).loader : NULL;
+    const struct loader *definer =
+        me->loader ? loader_find_class(me->loader, STR("q/Q"), NULL).loader : NULL;
     return definer ? definer->name : me->loader ? "none" : me->failure;
 }
 
@@ -31,7 +33,8 @@ Test(resolver, picks_the_highest_version_that_fits) {
 
 Test(resolver, matches_attributes) {
     put_q("1");
-    kit_put("special", "1", "Export-Package: q;version=2;edition=pro;mandatory:=edition", FILES("q/Q.class"));
+    kit_put("special", "1", "Export-Package: q;version=2;edition=pro;mandatory:=edition",
+            FILES("q/Q.class"));
     cr_assert_str_eq(q_for("Import-Package: q"), "q 1.0.0");
     cr_assert_str_eq(q_for("Import-Package: q;edition=pro"), "special 1.0.0");
     ASSERT_HAS(q_for("Import-Package: q;edition=lite"), "an attribute differs");
@@ -41,7 +44,8 @@ Test(resolver, names_the_requirement_and_each_candidate) {
     put_q("3");
     kit_put("q", "1", "Export-Package: q;version=1\nImport-Package: gone", NULL);
     cr_assert_str_eq(q_for("Import-Package: q;version=\"[1,2)\""),
-                     "needs package q [1.0.0,2.0.0): q 3.0.0 exports 3.0.0 (outside the range), q 1.0.0 exports 1.0.0 "
+                     "needs package q [1.0.0,2.0.0): q 3.0.0 exports 3.0.0 (outside the range), q "
+                     "1.0.0 exports 1.0.0 "
                      "(unresolved: needs package gone 0.0.0 or later: nothing exports it)");
 }
 
@@ -60,8 +64,10 @@ Test(resolver, takes_a_lower_version_to_keep_a_class_space_consistent) {
 Test(resolver, gives_both_chains_of_a_uses_conflict) {
     put_p_using_old_q();
     const char *failure = q_for("Import-Package: q;version=2,p");
-    ASSERT_HAS(failure, "uses conflict on package q: (1) me0 1.0.0 imports q from q 2.0.0; (2) me0 1.0.0 imports p from p 1.0.0, "
-                        "which uses m, which p 1.0.0 imports from mid 1.0.0, which uses q, which mid 1.0.0 imports from q 1.0.0");
+    ASSERT_HAS(failure, "uses conflict on package q: (1) me0 1.0.0 imports q from q 2.0.0; (2) me0 "
+                        "1.0.0 imports p from p 1.0.0, "
+                        "which uses m, which p 1.0.0 imports from mid 1.0.0, which uses q, which "
+                        "mid 1.0.0 imports from q 1.0.0");
     ASSERT_HAS(failure, "q 1.0.0 exports 1.0.0 (outside the range)");
 }
 
@@ -86,7 +92,8 @@ Test(resolver, a_fragment_that_cannot_resolve_does_not_hold_back_its_host) {
     kit_update();
     ASSERT_CLASS(kit_loader("q-1.jar"), "q/Part", "q 1.0.0 part-1.jar fragment");
     ASSERT_HAS(kit_status("part-2.jar")->failure, "needs package gone");
-    ASSERT_HAS(kit_status("stray-1.jar")->failure, "needs host q 2.0.0 or later: q 1.0.0 (outside the range)");
+    ASSERT_HAS(kit_status("stray-1.jar")->failure,
+               "needs host q 2.0.0 or later: q 1.0.0 (outside the range)");
 }
 
 Test(resolver, takes_one_of_twins_and_the_highest_singleton_that_resolves) {
@@ -103,23 +110,29 @@ Test(resolver, takes_one_of_twins_and_the_highest_singleton_that_resolves) {
 }
 
 Test(resolver, names_the_header_that_is_malformed) {
-    ASSERT_HAS(q_for("Import-Package: q;version=[1,2)"), "Import-Package: q: [1 is not a version range");
+    ASSERT_HAS(q_for("Import-Package: q;version=[1,2)"),
+               "Import-Package: q: [1 is not a version range");
     ASSERT_HAS(q_for("Import-Package: q;version=\"1"), "a quote is not closed");
-    ASSERT_HAS(q_for("Export-Package: q;version=1.x"), "Export-Package: q: \"1.x\" is not a version");
+    ASSERT_HAS(q_for("Export-Package: q;version=1.x"),
+               "Export-Package: q: \"1.x\" is not a version");
     ASSERT_HAS(q_for("Export-Package: q;version=1;r"), "is a comma missing?");
     ASSERT_HAS(q_for("Export-Package: java.lang"), "only the JDK");
     ASSERT_HAS(q_for("Bundle-ClassPath: ../x.jar"), "outside the bundle");
 }
 
-/* Each pigeon must pick a hole, and a hole can come from only one pigeon. No clever search helps. */
+/* Each pigeon must pick a hole, and a hole can come from only one pigeon. No clever search helps.
+ */
 Test(resolver, gives_up_on_a_hard_problem_and_resolves_the_rest) {
     enum { HOLES = 11 };
     g_autoptr(GString) imports = g_string_new("Import-Package: q");
     for (int pigeon = 0; pigeon <= HOLES; pigeon++) {
-        g_string_append_printf(imports, ",pigeon%d,hole%d;resolution:=%s", pigeon, pigeon, pigeon < HOLES ? "mandatory" : "optional");
+        g_string_append_printf(imports, ",pigeon%d,hole%d;resolution:=%s", pigeon, pigeon,
+                               pigeon < HOLES ? "mandatory" : "optional");
         for (int hole = 0; hole < HOLES; hole++)
             kit_put(arena_printf(test_arena(), "p%dh%d", pigeon, hole), "1",
-                    arena_printf(test_arena(), "Export-Package: pigeon%d;uses:=hole%d,hole%d", pigeon, hole, hole), NULL);
+                    arena_printf(test_arena(), "Export-Package: pigeon%d;uses:=hole%d,hole%d",
+                                 pigeon, hole, hole),
+                    NULL);
     }
     put_q("1");
     ASSERT_HAS(q_for(imports->str), "stopped at its limit");
@@ -131,18 +144,26 @@ Test(resolver, a_hopeless_conflict_is_not_retried_for_each_unrelated_choice) {
     for (int i = 0; i < 40; i++) {
         for (int version = 1; version <= 3; version++)
             kit_put(arena_printf(test_arena(), "l%d", i), arena_printf(test_arena(), "%d", version),
-                    arena_printf(test_arena(), "Export-Package: a%d;uses:=b%d;version=%d,b%d;version=%d", i, i, version, i, 4 - version), NULL);
+                    arena_printf(test_arena(),
+                                 "Export-Package: a%d;uses:=b%d;version=%d,b%d;version=%d", i, i,
+                                 version, i, 4 - version),
+                    NULL);
         g_string_append_printf(imports, "a%d,b%d,", i, i);
     }
     put_p_using_old_q();
-    ASSERT_HAS(q_for(g_string_append(imports, "p,q;version=2")->str), "No other choice is consistent");
+    ASSERT_HAS(q_for(g_string_append(imports, "p,q;version=2")->str),
+               "No other choice is consistent");
 }
 
 /* As bnd writes them: each release imports its own packages, and so would take the newest's. */
 static void put_release(const char *version) {
-    kit_put("json", version, arena_printf(test_arena(), "Export-Package: json;version=%s;uses:=json.io,json.io;json.util;version=%s\n"
-                                          "Import-Package: json;json.io;json.util;version=\"[%s,3)\"", version, version, version),
-            FILES("json/A.class", "json/io/A.class", "json/util/A.class"));
+    kit_put(
+        "json", version,
+        arena_printf(test_arena(),
+                     "Export-Package: json;version=%s;uses:=json.io,json.io;json.util;version=%s\n"
+                     "Import-Package: json;json.io;json.util;version=\"[%s,3)\"",
+                     version, version, version),
+        FILES("json/A.class", "json/io/A.class", "json/util/A.class"));
 }
 
 Test(resolver, apps_can_have_either_release_of_a_library_that_imports_itself) {
