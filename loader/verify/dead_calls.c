@@ -11,12 +11,12 @@ static void note(GArray *todo, bool *live, size_t offset) {
 }
 
 /* For each offset, whether that pass takes it to be live. */
-static const bool *find_live(struct verifier *v) {
+static const bool *find_live(struct verifier *v, bool with_handlers) {
     const struct code *code = v->code;
     bool *live = arena_alloc(v->method_arena, code->bytecode.len + 1);
     g_autoptr(GArray) todo = g_array_new(false, false, sizeof(size_t));
     note(todo, live, 0);
-    for (size_t i = 0; i < code->handler_count; i++)
+    for (size_t i = 0; with_handlers && i < code->handler_count; i++)
         note(todo, live, code->handlers[i].handler);
     for (size_t i = 0; i < todo->len; i++) {
         struct instruction in;
@@ -35,7 +35,7 @@ static const bool *find_live(struct verifier *v) {
 
 bool check_dead_calls(struct inference *flow) {
     struct verifier *v = flow->v;
-    const bool *live = NULL;
+    const bool *live = NULL, *normal = NULL;
     for (const struct node *jsr = flow->nodes; jsr < flow->nodes + v->instruction_count; jsr++) {
         if (jsr->reached || !jsr->returned_by || !jsr[1].reached)
             continue;
@@ -43,8 +43,10 @@ bool check_dead_calls(struct inference *flow) {
         unsigned found = flow->nodes[jsr->returned_by - 1].state.frame.stack_count;
         if (expected == found)
             continue;
-        live = live ? live : find_live(v);
-        if (!live[jsr->offset])
+        live = live ? live : find_live(v, true);
+        normal = normal ? normal : find_live(v, false);
+        /* The pass enters a handler only from code that can throw, so a ret there may not run. */
+        if (!live[jsr->offset] || !normal[flow->nodes[jsr->returned_by - 1].offset])
             continue;
         bytecode_decode(v->code->bytecode, jsr->offset, &v->instruction);
         v->fault = fault_new(v->faults, STAGE_BYTECODE, "LinkageError",
