@@ -76,6 +76,12 @@ static void add_hosting_options(GPtrArray *options, const struct jvm_launch *lau
                                 const char *jdk_home) {
     for (size_t i = 0; i < G_N_ELEMENTS(hosting_defaults); i++)
         g_ptr_array_add(options, g_strdup(hosting_defaults[i]));
+    /* Apps bring far more names than the table starts with room for, and its chains are the largest
+     * cost of loading a class. A later JDK may lack the flag, and would then refuse to start. */
+    if (runtime_jdk_release(jdk_home) <= 25) {
+        g_ptr_array_add(options, g_strdup("-XX:+UnlockExperimentalVMOptions"));
+        g_ptr_array_add(options, g_strdup("-XX:SymbolTableSize=131072"));
+    }
     g_auto(GStrv) jars = runtime_class_path();
     g_autofree char *class_path = g_strjoinv(":", jars);
     g_ptr_array_add(options, g_strconcat("-Djava.class.path=", class_path, NULL));

@@ -75,6 +75,14 @@ def test_the_servlet_api_still_finds_its_messages(lab):
     assert lab.text("/one/api-message").startswith("Cookie name may not be")
 
 
+def test_an_app_sees_an_agents_classes_but_still_not_the_hosts(host, fixtures, apps):
+    host.write({"agent.jar": fixtures.jar("jvm/agent"), "webapps/one.war": apps["webapps/one.war"]})
+    host.configure({"jvm": {"options": [f"-javaagent:{host.base}/agent.jar=on"]}}).start()
+    assert host.text("/one/property?name=agent") == "on"
+    assert host.text("/one/load?name=agent.Agent") == "ok"
+    assert host.text("/one/load?name=hostel.core.Log") == "ClassNotFoundException"
+
+
 def test_a_child_process_can_be_signalled(lab):
     blocked = int(lab.text("/one/child-mask"), 16)
     assert not any(
@@ -90,9 +98,9 @@ def test_output_carries_the_apps_name(lab):
 def test_each_app_has_its_own_loggers(lab):
     assert lab.text("/one/verbose") == "ok"
     lab.text("/one/log?item=apple")
-    lab.text("/two/log?item=pear")
+    lab.text("/two/log?item=pear%F0%9F%8D%90")
     assert logged(lab, "one", "fine apple")
-    assert logged(lab, "two", "shop.cart: item pear")
+    assert logged(lab, "two", "shop.cart: item pear\N{PEAR}")
     assert not logged(lab, "fine pear")
 
 
