@@ -10,17 +10,21 @@ static void note(GArray *todo, bool *live, size_t offset) {
     live[offset] = true;
 }
 
-/* For each offset, whether that pass takes it to be live. */
-static const bool *find_live(struct verifier *v, bool with_handlers) {
+/* For each offset, whether that pass takes it to be live; or, if not `with_dead`, whether it really
+ * runs with no exception thrown. */
+static const bool *find_live(const struct inference *state, bool with_dead) {
+    struct verifier *v = state->v;
     const struct code *code = v->code;
     bool *live = arena_alloc(v->method_arena, code->bytecode.len + 1);
     g_autoptr(GArray) todo = g_array_new(false, false, sizeof(size_t));
     note(todo, live, 0);
-    for (size_t i = 0; with_handlers && i < code->handler_count; i++)
+    for (size_t i = 0; with_dead && i < code->handler_count; i++)
         note(todo, live, code->handlers[i].handler);
     for (size_t i = 0; i < todo->len; i++) {
         struct instruction in;
         if (!bytecode_decode(code->bytecode, g_array_index(todo, size_t, i), &in))
+            continue;
+        if (!with_dead && !state->nodes[state->node_at[in.offset]].reached)
             continue;
         enum flow flow = bytecode_opcodes[in.opcode].flow;
         if (flow <= FLOW_BRANCH)
@@ -43,8 +47,8 @@ bool check_dead_calls(struct inference *flow) {
         unsigned found = flow->nodes[jsr->returned_by - 1].state.frame.stack_count;
         if (expected == found)
             continue;
-        live = live ? live : find_live(v, true);
-        normal = normal ? normal : find_live(v, false);
+        live = live ? live : find_live(flow, true);
+        normal = normal ? normal : find_live(flow, false);
         /* The pass enters a handler only from code that can throw, so a ret there may not run. */
         if (!live[jsr->offset] || !normal[flow->nodes[jsr->returned_by - 1].offset])
             continue;

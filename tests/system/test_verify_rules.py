@@ -116,6 +116,14 @@ CASES = [
         "expected 1 slots on the stack once it returns, found 0",
     ),
     (old().method("jsr s, iconst_0, goto t, jsr s, t: return, s: astore_0, ret 0"), "ok", ""),
+    (
+        old().method(
+            "jsr t, jsr s, t: return, pop, jsr s, return, s: astore_0, ret 0",
+            handlers=[[0, 3, 7, 0]],
+        ),
+        "ok",
+        "",
+    ),
     (old().method("return, iadd"), "ok", ""),
     (old().method("return, iload 9"), "VerifyError", "it uses local 9, but max_locals is 4"),
     (
