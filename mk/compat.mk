@@ -2,7 +2,7 @@
 
 .PHONY: compat compat-wars
 
-COMPAT := $(BUILD)/compat
+COMPAT := build/compat
 COMPAT_MAVEN = mvn --batch-mode --quiet -Dcompat.output=$(abspath $(COMPAT))
 COMPAT_BUILT := $(patsubst tests/compat/apps/%/pom.xml,%,$(wildcard tests/compat/apps/*/pom.xml))
 

@@ -1,6 +1,6 @@
 # The tests: a Criterion binary for each folder of tests/unit, then the black-box suites.
 
-.PHONY: test test-unit test-acceptance test-system test-sanitized
+.PHONY: test test-unit test-acceptance test-system test-sanitized endurance
 
 UNIT_AREAS := $(filter-out support,$(notdir $(patsubst %/,%,$(wildcard tests/unit/*/))))
 UNIT_TESTS := $(addprefix $(BUILD)/tests/,$(UNIT_AREAS))
@@ -33,8 +33,15 @@ test-unit: all $(UNIT_TESTS)
 test-acceptance: all | $(BUILD)/setup/test
 	tests/acceptance/run.py --hostel $(BUILD)/hostel
 
-test-system: all $(VENV)/ready
-	HOSTEL=$(abspath $(BUILD)/hostel) $(VENV)/bin/pytest tests/system
+SYSTEM_TESTS = HOSTEL=$(abspath $(BUILD)/hostel) $(VENV)/bin/pytest tests/system
+
+test-system endurance: all $(VENV)/ready $(COMPAT)/boot-jdbc.war
+
+test-system:
+	$(SYSTEM_TESTS)
+
+endurance: ## Run the soak, redeploy and crash tests at full size (about 45 minutes)
+	ENDURANCE=1 $(SYSTEM_TESTS) -m endurance
 
 # The JVM uses SIGSEGV itself, and never frees its own memory, so leaks are sought only where
 # there is no JVM: in the unit tests.

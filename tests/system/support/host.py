@@ -16,12 +16,12 @@ from support.program import HOSTEL
 PATIENCE = 90  # seconds; a test fails by waiting this long, and never asserts a time
 
 
-def wait_until(condition, what="the condition"):
+def wait_until(condition, what="the condition", pause=0.02):
     """Polls until `condition()` is true, and returns its value."""
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

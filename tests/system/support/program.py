@@ -6,6 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 HOSTEL = Path(os.environ.get("HOSTEL") or ROOT / "build" / "hostel")
+BOOT_JDBC_WAR = ROOT / "build" / "compat" / "boot-jdbc.war"
 
 # Under ASan, memory figures mean nothing.
 SANITIZED = "HOSTEL_SANITIZED" in os.environ
