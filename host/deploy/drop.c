@@ -142,6 +142,11 @@ bool drop_find(const char *webapps, const char *app, struct drop *out, struct er
     return found != NULL;
 }
 
+bool drop_has(const char *webapps, const char *app) {
+    g_autoptr(GArray) found = find_candidates(webapps, app, &(struct error){0});
+    return found && found->len > 0;
+}
+
 void drop_clear(struct drop *drop) {
     g_free(drop->path);
     *drop = (struct drop){0};

@@ -33,6 +33,8 @@ GPtrArray *drop_list(const char *webapps, struct error *err);
 /* Fails only if the folder cannot be read, which says nothing about the app. */
 bool drop_find(const char *webapps, const char *app, struct drop *out, struct error *err);
 
+bool drop_has(const char *webapps, const char *app);
+
 /* Takes the stamp and times of `drop->path` anew. */
 void drop_restamp(struct drop *drop);
 

@@ -2,158 +2,13 @@
 
 #include <unistd.h>
 
-#include "deploy/chores.h"
+#include "deploy/follow.h"
 #include "deploy/names.h"
 #include "deploy/replace.h"
 #include "hostel/archive.h"
 #include "hostel/bundle.h"
-#include "hostel/files.h"
 #include "log/log.h"
 #include "session/store.h"
-
-enum { COPY_PAUSE_US = 2 * G_USEC_PER_SEC };
-
-static bool record(struct app *app, bool ok, const struct error *err) {
-    if (!ok)
-        log_error(app->name, "not deployed: %s", err->message);
-    app_set_error(app, ok ? NULL : err->message);
-    return ok;
-}
-
-static void commit(struct app *app, const struct version *version) {
-    versions_commit(&app->versions, version, app->settings->versions_kept);
-    if (version->id != 0 && !version->flushed)
-        chores_flush_later(app);
-}
-
-static bool run_version(struct app *app, struct version version, struct error *err) {
-    if (!app_replace(app, &version, NULL, err))
-        return false;
-    commit(app, &version);
-    return true;
-}
-
-/* What the app writes as it starts must not reload it, so the folder is stamped again after. */
-static bool run_folder(struct app *app, struct error *err) {
-    const struct version folder = {.kind = APP_FOLDER, .deployed = g_get_real_time()};
-    int64_t code_changed = app->seen.changed;
-    uint64_t stamp_before = app->seen.stamp;
-    bool ok = app_replace(app, &folder, app->seen.path, err);
-    if (ok)
-        commit(app, &folder);
-    drop_restamp(&app->seen);
-    if (!ok || app->seen.changed != code_changed)
-        app->seen.stamp = stamp_before; /* it may still be being copied, so look again */
-    return ok;
-}
-
-static bool prepare(struct app *app, const char *archive, enum app_kind kind, bool move,
-                    struct version *out, struct error *err) {
-    app_set_activity(app, "unpacking");
-    return versions_prepare(&app->versions, archive, kind, move, &app->deployer->config->limits,
-                            out, err);
-}
-
-/* The current version, if the dropped archive is the same one. */
-static struct version *current_if_dropped(struct app *app) {
-    struct version *current = versions_find(&app->versions, app->versions.current);
-    if (!current || current->kind != app->seen.kind)
-        return NULL;
-    g_autofree char *copy = version_archive(&app->versions, current);
-    return current->stamp == app->seen.stamp || files_equal(copy, app->seen.path) ? current : NULL;
-}
-
-static bool run_archive(struct app *app, const struct version *known, struct error *err) {
-    struct version version = known ? *known : (struct version){0};
-    if (!known && !prepare(app, app->seen.path, app->seen.kind, false, &version, err))
-        return false;
-    version.stamp = app->seen.stamp;
-    bool ok = run_version(app, version, err);
-    if (!ok)
-        versions_discard(&app->versions, &version);
-    return ok;
-}
-
-/* When the dropped archive cannot serve and nothing else does, as after a restart. */
-static void fall_back(struct app *app) {
-    const struct version *current = versions_find(&app->versions, app->versions.current);
-    struct error err;
-    if (!current || app->running || app->versions.stopped || app->deployer->closing)
-        return;
-    log_info(app->name, "going back to version %" G_GINT64_FORMAT, current->id);
-    if (!run_version(app, *current, &err))
-        log_error(app->name, "that did not start either: %s", err.message);
-}
-
-/* Runs what was last seen in the drop folder. `known` is the result of current_if_dropped. */
-static bool run_dropped(struct app *app, const struct version *known, struct error *err) {
-    bool had_none = !app->running;
-    bool ok = app->seen.kind == APP_FOLDER ? run_folder(app, err) : run_archive(app, known, err);
-    record(app, ok, err);
-    if (!ok && !known && had_none && app->seen.kind != APP_FOLDER)
-        fall_back(app);
-    return ok;
-}
-
-static void take_out(struct app *app) {
-    session_store_close(app->sessions);
-    router_set(app->deployer->router, app->context_path, NULL);
-    app_halt(app);
-    if (app->present) {
-        log_info(app->name, "undeployed");
-        log_forget(app->name);
-    }
-    app->present = false;
-}
-
-/* Takes `drop` over. */
-static void follow_change(struct app *app, struct drop *drop) {
-    bool first_look = app->seen.path == NULL;
-    bool touched = drop->modified != app->seen.modified;
-    drop_clear(&app->seen);
-    app->seen = *drop;
-    *drop = (struct drop){0};
-    const struct version *known = current_if_dropped(app);
-    bool same_folder = app->seen.kind == APP_FOLDER && app->versions.current == 0;
-    struct error err;
-    if (app->versions.stopped && (same_folder || (known && (first_look || !touched))))
-        log_info(app->name, "left stopped");
-    else if (!known || !app->running || touched)
-        run_dropped(app, known, &err);
-}
-
-static bool seems_half_copied(const struct drop *drop) {
-    return drop->kind != APP_FOLDER && llabs(g_get_real_time() - drop->changed) < COPY_PAUSE_US &&
-           !archive_is_complete(drop->path);
-}
-
-static bool sync_claimed(struct app *app) {
-    struct drop drop;
-    struct error err;
-    bool settled = true;
-    if (!drop_find(app->deployer->webapps, app->name, &drop, &err)) {
-        app->present = true; /* for all that is known, so its versions stay */
-        record(app, false, &err);
-    } else if (!drop.path) {
-        take_out(app);
-    } else if (drop.stamp != app->seen.stamp) {
-        app->present = true;
-        settled = !seems_half_copied(&drop);
-        if (settled)
-            follow_change(app, &drop);
-        else
-            fall_back(app);
-    }
-    drop_clear(&drop);
-    return settled;
-}
-
-bool deploy_sync(struct deployer *deployer, const char *name) {
-    struct app *app = deployer_claim(deployer, name, true);
-    bool settled = deployer->closing || sync_claimed(app);
-    deployer_release(app);
-    return settled;
-}
 
 /* The copy is staged first, so that a full disk fails the deploy before anything has changed. */
 static bool run_and_publish(struct app *app, struct version version, struct error *err) {
@@ -172,13 +27,13 @@ static bool run_and_publish(struct app *app, struct version version, struct erro
     if (!ok) { /* what serves must be what a restart would serve */
         unlink(staged);
         app_halt(app);
-        sync_claimed(app);
+        follow_drop(app, FOLLOW_AT_ONCE);
         return false;
     }
     app->seen = published;
     app->present = true;
     version.stamp = published.stamp;
-    commit(app, &version);
+    app_commit(app, &version);
     return true;
 }
 
@@ -211,19 +66,19 @@ static bool upload(struct app *app, struct request request, struct error *err) {
     enum app_kind kind = APP_WAR;
     struct version version;
     if (!detect_kind(request.archive, &kind, err) ||
-        !prepare(app, request.archive, kind, true, &version, err))
-        return record(app, false, err);
+        !app_prepare(app, request.archive, kind, true, &version, err))
+        return app_record(app, false, err);
     bool ok = run_and_publish(app, version, err);
     if (!ok)
         versions_discard(&app->versions, &version);
-    return record(app, ok, err);
+    return app_record(app, ok, err);
 }
 
 static bool undeploy(struct app *app, struct request request, struct error *err) {
     (void)request;
     if (!drop_retire(app->deployer->webapps, app->name, err))
         return false;
-    take_out(app);
+    app_take_out(app);
     return true;
 }
 
@@ -238,13 +93,8 @@ static bool stop(struct app *app, struct request request, struct error *err) {
 static bool reload(struct app *app, struct request request, struct error *err) {
     (void)request;
     if (app->running && app->running->version.id != 0)
-        return run_version(app, app->running->version, err) || record(app, false, err);
-    if (!app->seen.path)
-        return error_set(err, "its archive is still being copied");
-    drop_restamp(&app->seen);
-    app->versions.stopped = false;
-    versions_save(&app->versions);
-    return run_dropped(app, current_if_dropped(app), err);
+        return app_run_version(app, app->running->version, err) || app_record(app, false, err);
+    return follow_again(app, err);
 }
 
 static bool start(struct app *app, struct request request, struct error *err) {
@@ -271,7 +121,7 @@ static bool roll_back(struct app *app, struct request request, struct error *err
     if (!target)
         return request.id ? error_set(err, "version %" G_GINT64_FORMAT " is not kept", request.id)
                           : error_set(err, "no earlier version is kept");
-    return record(app, run_and_publish(app, *target, err), err);
+    return app_record(app, run_and_publish(app, *target, err), err);
 }
 
 static enum deploy_result perform(struct deployer *deployer, const char *name,

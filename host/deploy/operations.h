@@ -1,4 +1,4 @@
-/* operations.h: what can be done to an app. Each blocks until it is done, and is safe on any
+/* operations.h: what an operator can do to an app. Each blocks until it is done, and is safe on any
  * thread; those on one name take turns. A failure is logged, and shows in the app's status. */
 #pragma once
 
@@ -9,10 +9,6 @@ enum deploy_result {
     DEPLOY_UNKNOWN, /* there is no such app */
     DEPLOY_REFUSED,
 };
-
-/* Brings the app in line with the drop folder: deploys, replaces or undeploys it. Returns false
- * if its archive seems half copied, and should be looked at again in a moment. */
-bool deploy_sync(struct deployer *deployer, const char *name);
 
 /* Deploys a WAR or jar that lies in work/tmp, and takes the file over. It reaches the drop folder
  * only once it serves. */

@@ -2,6 +2,7 @@
 
 #include "deploy/chores.h"
 #include "log/log.h"
+#include "session/store.h"
 
 static bool passes_strict_check(struct instance *fresh, struct error *err) {
     if (fresh->app->settings->check != CHECK_STRICT)
@@ -98,4 +99,42 @@ bool app_replace(struct app *app, const struct version *version, const char *fol
 void app_halt(struct app *app) {
     http_lane_release(app->lane);
     stop_running(app);
+}
+
+void app_take_out(struct app *app) {
+    session_store_close(app->sessions);
+    router_set(app->deployer->router, app->context_path, NULL);
+    app_halt(app);
+    if (app->present) {
+        log_info(app->name, "undeployed");
+        log_forget(app->name);
+    }
+    app->present = false;
+}
+
+bool app_prepare(struct app *app, const char *archive, enum app_kind kind, bool move,
+                    struct version *out, struct error *err) {
+    app_set_activity(app, "unpacking");
+    return versions_prepare(&app->versions, archive, kind, move, &app->deployer->config->limits,
+                            out, err);
+}
+
+bool app_record(struct app *app, bool ok, const struct error *err) {
+    if (!ok)
+        log_error(app->name, "not deployed: %s", err->message);
+    app_set_error(app, ok ? NULL : err->message);
+    return ok;
+}
+
+void app_commit(struct app *app, const struct version *version) {
+    versions_commit(&app->versions, version, app->settings->versions_kept);
+    if (version->id != 0 && !version->flushed)
+        chores_flush_later(app);
+}
+
+bool app_run_version(struct app *app, struct version version, struct error *err) {
+    if (!app_replace(app, &version, NULL, err))
+        return false;
+    app_commit(app, &version);
+    return true;
 }

@@ -11,3 +11,19 @@ bool app_replace(struct app *app, const struct version *version, const char *fol
 
 /* Stops what runs, after which the app's requests get a 503. */
 void app_halt(struct app *app);
+
+/* Halts it for good, and gives up its path. */
+void app_take_out(struct app *app);
+
+/* versions_prepare, shown as the app's activity. */
+bool app_prepare(struct app *app, const char *archive, enum app_kind kind, bool move,
+                 struct version *out, struct error *err);
+
+/* Lists a version that now runs as the current one. */
+void app_commit(struct app *app, const struct version *version);
+
+/* app_replace and app_commit, for an archive's version. */
+bool app_run_version(struct app *app, struct version version, struct error *err);
+
+/* Shows a deploy's outcome in the log and in the app's status. Returns `ok`. */
+bool app_record(struct app *app, bool ok, const struct error *err);

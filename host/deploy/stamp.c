@@ -15,9 +15,9 @@ static bool ends_in_any(const char *name, const char *const *endings) {
     return false;
 }
 
+static const char *const main_folders[] = {"WEB-INF", "WEB-INF/classes", "WEB-INF/lib", "META-INF", NULL};
+
 bool stamp_covers(const char *relative, bool is_folder) {
-    static const char *const folders[] = {"WEB-INF", "WEB-INF/classes", "WEB-INF/lib", "META-INF",
-                                          NULL};
     static const char *const settings[] = {".xml", ".properties", ".yaml", ".yml", ".tld", NULL};
     static const char *const scratch[] = {".log", ".tmp", ".lock", ".db", NULL};
     struct str parent = str_before_last(str_from(relative), '/');
@@ -27,7 +27,7 @@ bool stamp_covers(const char *relative, bool is_folder) {
     if (g_str_has_prefix(relative, "WEB-INF/classes/"))
         return is_folder || !ends_in_any(name, scratch);
     if (is_folder)
-        return g_strv_contains(folders, relative);
+        return g_strv_contains(main_folders, relative);
     if (str_equal(parent, STR("WEB-INF/lib")))
         return ends_in_any(name, (const char *[]){".jar", NULL});
     return (str_equal(parent, STR("WEB-INF")) && ends_in_any(name, settings)) ||
@@ -50,6 +50,29 @@ static struct stamp stamp_of_status(const char *path, const struct stat *status)
 struct stamp stamp_of_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 ? stamp_of_status(path, &status) : (struct stamp){0};
+}
+
+uint64_t stamp_of_outline(const char *path) {
+    uint64_t hash = stamp_of_file(path).hash;
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    for (const char *const *name = main_folders; is_folder && *name; name++) {
+        g_autofree char *inner = g_build_filename(path, *name, NULL);
+        hash += stamp_of_file(inner).hash;
+    }
+    return hash;
+}
+
+bool stamp_changed_since(const char *path, int64_t time) {
+    int64_t changed = stamp_of_file(path).changed;
+    if (changed >= time && changed <= g_get_real_time())
+        return true;
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        if (!g_file_test(inner, G_FILE_TEST_IS_SYMLINK) && stamp_changed_since(inner, time))
+            return true;
+    }
+    return false;
 }
 
 struct walk {

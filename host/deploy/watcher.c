@@ -5,9 +5,9 @@
 #include <stdalign.h>
 #include <sys/inotify.h>
 
-#include "deploy/app.h"
+#include "deploy/follow.h"
 #include "deploy/names.h"
-#include "deploy/operations.h"
+#include "deploy/poller.h"
 #include "deploy/rewiring.h"
 #include "deploy/stamp.h"
 #include "hostel/files.h"
@@ -98,10 +98,20 @@ static gboolean look_again(void *data) {
     return G_SOURCE_REMOVE;
 }
 
+/* A name that is no app, such as that of a copy's temporary file, is not listed even briefly. */
+static bool sync_app(struct deployer *deployer, const struct timer *timer) {
+    struct app *app = deployer_claim(deployer, timer->app, drop_has(deployer->webapps, timer->app));
+    if (!app)
+        return true;
+    bool settled = deployer->closing || follow_drop(app, timer->first ? FOLLOW_AT_ONCE : FOLLOW_WHEN_QUIET);
+    deployer_release(app);
+    return settled;
+}
+
 static void sync_on_worker(void *data, void *arg) {
     struct timer *timer = data;
     struct watcher *watcher = arg;
-    bool settled = deploy_sync(watcher->deployer, timer->app);
+    bool settled = sync_app(watcher->deployer, timer);
     if (timer->first && --watcher->first_syncs_left == 0)
         g_idle_add(watcher->ready, watcher->ready_arg);
     if (settled)
@@ -213,6 +223,17 @@ static void on_drop_event(struct watcher *watcher, const struct inotify_event *e
     sync_after(watcher, app, delay)->writing = writing;
 }
 
+/* A change that inotify has reported as well has had its look, or has one coming. */
+static void on_polled_change(const char *top, void *arg) {
+    struct watcher *watcher = arg;
+    g_autofree char *app = drop_app_name(top);
+    if (!app || !app_name_check(app, &(struct error){0}))
+        return;
+    watch_folder_app(watcher, top, "");
+    if (!g_hash_table_contains(watcher->timers, app))
+        sync_after(watcher, app, AFTER_FOLDER_EDIT_MS);
+}
+
 static void on_folder_event(struct watcher *watcher, const struct watched_folder *folder,
                             const struct inotify_event *event) {
     g_autofree char *top = g_strdup(folder->top); /* watching may replace `folder` */
@@ -299,6 +320,7 @@ void watcher_start(struct watcher *watcher, GSourceFunc ready, void *arg) {
     if (apps->len == 0)
         g_idle_add(ready, arg);
     watch_folder_apps(watcher);
+    poller_start(watcher->deployer->webapps, on_polled_change, watcher);
     for (size_t i = 0; i < apps->len; i++) {
         struct timer *timer = timer_new(watcher, apps->pdata[i]);
         timer->first = true;

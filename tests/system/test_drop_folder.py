@@ -3,7 +3,9 @@
 import os
 import shutil
 import signal
+import time
 import zipfile
+from itertools import pairwise
 
 import pytest
 
@@ -153,13 +155,57 @@ def test_names_as_tomcat_users_have_them(host, fixtures):
     wait_for_label(host, "/tagged", "red")
 
 
-def test_sighup_finds_a_change_that_was_not_reported(host, fixtures, tmp_path):
-    (tmp_path / "linked.war").write_bytes(tenant(fixtures, "red"))
-    (host.webapps / "linked.war").symlink_to(tmp_path / "linked.war")
+def test_a_linked_archive_is_followed_through_a_clean_build(host, fixtures, tmp_path):
+    built = tmp_path / "built.war"
+    built.write_bytes(tenant(fixtures, "red"))
+    (host.webapps / "linked.war").symlink_to(built)
     wait_for_label(host, "/linked", "red")
-    (tmp_path / "linked.war").write_bytes(tenant(fixtures, "blue"))
-    host.process.send_signal(signal.SIGHUP)
+    built.write_bytes(tenant(fixtures, "blue"))
     wait_for_label(host, "/linked", "blue")
+    built.unlink()
+    wait_for_label(host, "/linked", 404)
+    built.write_bytes(tenant(fixtures, "red"))
+    wait_for_label(host, "/linked", "red")
+
+
+@pytest.mark.parametrize("linked", ["", "/WEB-INF/classes"])
+def test_a_linked_folder_is_followed_through_a_clean_build(host, fixtures, tmp_path, linked):
+    name, target = f"built{len(linked)}", tmp_path / "target"
+    link = host.webapps / f"{name}{linked}"
+    write_tree(target, tenant_entries(fixtures, "red"))
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(f"{target}{linked}")
+    wait_for_label(host, f"/{name}", "red")
+    shutil.rmtree(target)
+    wait_for_label(host, f"/{name}", 404)
+    for label in ("blue", "red"):
+        write_tree(target, tenant_entries(fixtures, label))
+        wait_for_label(host, f"/{name}", label)
+
+
+def test_sighup_finds_a_change_that_was_not_reported(host, fixtures, tmp_path):
+    write_tree(tmp_path / "elsewhere", tenant_entries(fixtures, "red"))
+    shutil.copytree(tmp_path / "elsewhere", host.webapps / "unseen", copy_function=os.link)
+    wait_for_label(host, "/unseen", "red")
+    write_tree(tmp_path / "elsewhere", tenant_entries(fixtures, "blue"))
+    host.process.send_signal(signal.SIGHUP)
+    wait_for_label(host, "/unseen", "blue")
+
+
+def test_a_folder_does_not_start_while_its_files_arrive(host, fixtures):
+    folder = host.webapps / "arriving"
+    entries = tenant_entries(fixtures, "red", "fails")
+    times = [time.monotonic()]
+    write_tree(folder, entries)
+    for number in range(75):
+        write_tree(folder, {f"images/{number}.png": b"image"})
+        times.append(time.monotonic())
+        time.sleep(0.02)
+    (folder / "fails").unlink()
+    times.append(time.monotonic())
+    if any(later - earlier > 0.12 for earlier, later in pairwise(times)):
+        pytest.skip("the machine paused, so the copy may have seemed to be over")
+    wait_for_label(host, "/arriving", "red")
 
 
 # This one takes the other apps away, so it stays last.
