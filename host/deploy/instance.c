@@ -9,7 +9,7 @@
 #include "log/log.h"
 #include "servlet/serve.h"
 
-enum { BROKEN_GRACE_MS = 2000, HOUR_MS = 3600 * 1000 };
+enum { ENDLESS_GRACE_MS = 1000, BROKEN_GRACE_MS = 2000, HOUR_MS = 3600 * 1000 };
 
 struct instance *instance_open(struct app *app, const struct version *version, const char *root,
                                struct error *err) {
@@ -127,9 +127,16 @@ static void stop_context_in_use(void *arg) {
 
 static bool drain(struct instance *instance) {
     struct app *app = instance->app;
-    if (http_lane_drain(app->lane, instance->context,
-                        app->deployer->drained ? 0 : app->settings->stop_timeout))
-        return true;
+    int64_t patience = app->settings->stop_timeout;
+    if (app->deployer->drained) {
+        http_lane_break_endless(app->lane, instance->context);
+        patience = ENDLESS_GRACE_MS;
+    }
+    do {
+        if (http_lane_drain(app->lane, instance->context, MIN(patience, ENDLESS_GRACE_MS)))
+            return true;
+        http_lane_break_endless(app->lane, instance->context);
+    } while ((patience -= ENDLESS_GRACE_MS) > 0);
     log_warning(app->name, "some requests have not ended in time; closing their connections");
     http_lane_break(app->lane, instance->context);
     return http_lane_drain(app->lane, instance->context, BROKEN_GRACE_MS);

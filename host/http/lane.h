@@ -33,6 +33,10 @@ bool http_lane_drain(struct http_lane *lane, void *arg, int64_t milliseconds);
  * exchange_when_broken callbacks run. Follow it with another drain. */
 void http_lane_break(struct http_lane *lane, void *arg);
 
+/* Breaks only those that have no end to wait for, and whose clients connect again: upgraded
+ * connections, and event streams that answer a GET. */
+void http_lane_break_endless(struct http_lane *lane, void *arg);
+
 enum { HTTP_LATENCY_BUCKETS = 12 };
 
 /* Upper bounds in microseconds. The last is INT64_MAX. */

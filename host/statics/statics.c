@@ -127,8 +127,11 @@ static void reply_with_file(struct arena *arena, const struct static_request *re
         if (reply->status == 412)
             return;
         add_header(reply, "ETag", file->etag);
-        if (reply->status == 304)
+        if (reply->status == 304) {
+            reply->content_type = file->content_type;
+            reply->content_length = file->size;
             return;
+        }
         add_header(reply, "Last-Modified", file->last_modified);
         if (!request->no_ranges)
             add_header(reply, "Accept-Ranges", "bytes");

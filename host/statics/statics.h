@@ -39,7 +39,7 @@ struct static_reply {
     struct param headers[6]; /* all but the next two */
     size_t header_count;
     const char *content_type; /* NULL if unknown */
-    int64_t content_length;   /* -1 if there is none to send */
+    int64_t content_length;   /* -1 if there is none to send; for a 304, that of the 200 */
     struct static_body *body; /* NULL if there is none, as for HEAD */
 };
 

@@ -37,6 +37,7 @@ def whole_version(host):
     return label
 
 
+@pytest.mark.endurance
 def test_kill_at_any_moment_of_a_deploy_loses_nothing(host, archives):
     chance = random.Random(5)
     host.start().deploy("shop", archives["blue"])
@@ -90,6 +91,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+@pytest.mark.endurance
 def test_a_disk_that_fills_at_any_point_of_a_deploy(small_disk, tmp_path, archives):
     with Host(tmp_path) as host:
         host.base = small_disk

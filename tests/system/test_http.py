@@ -135,7 +135,11 @@ def test_gzip_covers_files_and_servlets_and_keeps_caches_right(host, war):
     assert gzip.decompress(page.body) == PAGE
     assert page.header("Vary") == "Accept-Encoding"
     unchanged = accept | {"If-None-Match": page.header("ETag")}
-    assert host.request("/wire/page.html", headers=unchanged).status == 304
+    cached = host.request("/wire/page.html", headers=unchanged)
+    assert (cached.status, cached.header("Vary")) == (304, "Accept-Encoding")
+    assert [cached.header("Content-Length"), cached.header("Content-Type")] == [None, None]
+    plain = host.request("/wire/page.html", headers={"If-None-Match": "*"})
+    assert (plain.status, plain.header("Content-Length")) == (304, str(len(PAGE)))
     assert host.request("/wire/page.html", headers=accept | {"Range": "bytes=0-2"}).body == b"<p>"
     assert host.request("/wire/page.html").body == PAGE
     assert gzip.decompress(host.request("/wire/do/pour?300", headers=accept).body) == bytes(
@@ -175,6 +179,21 @@ def test_the_json_access_log_has_the_proxied_client_and_refusals(host, war):
     ]
 
 
+@pytest.mark.parametrize("ending", ["redeploy", "shutdown"])
+def test_connections_that_have_no_end_are_not_waited_for(host, war, ending):
+    host.write(war).configure({"http": {"drain_timeout": "1h"}, "defaults": {"stop_timeout": "1h"}})
+    host.start()
+    with (
+        stream(host.port, "/wire/do/events", timeout=PATIENCE) as events,
+        stream(host.port, "/wire/do/upgrade", headers={"Upgrade": "echo"}, timeout=PATIENCE) as tunnel,
+    ):
+        assert [events.status, tunnel.status] == [200, 101]
+        if ending == "redeploy":
+            assert host.api("/api/apps/wire/reload", "POST", b"")["state"] == "running"
+        else:
+            assert host.stop() == 0
+
+
 def test_each_limit_has_its_status(host, war):
     limits = {"body_size": "100KB", "form_size": "10KB", "parameters": 3, "parts": 2}
     host.write(war).configure({"limits": limits}).start()
@@ -210,6 +229,7 @@ def test_bodies_past_two_gigabytes_take_constant_memory(host, war):
     assert SANITIZED or after - before < 150 * 1024
 
 
+@pytest.mark.endurance
 def test_clients_that_stall_or_vanish_leave_nothing_behind(host, war):
     host.write(war).configure({"http": {"idle_timeout": "2s"}}).start()
     host.request("/wire/do/count", "POST", body=PAGE)

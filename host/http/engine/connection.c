@@ -158,8 +158,7 @@ bool connections_are_at_rest(const struct loop *loop) {
     for (const GList *link = loop->connections.head; link; link = link->next) {
         const struct connection *connection = link->data;
         int64_t grace = connection->requests ? NEXT_REQUEST_GRACE : FIRST_REQUEST_GRACE;
-        /* An upgraded connection has no end to wait for. */
-        if (connection->exchange ? !connection->exchange->tunnel
+        if (connection->exchange ? !connection->exchange->endless
                                  : loop->now - connection->idle_since < grace)
             return false;
     }

@@ -6,17 +6,35 @@
 #include "http/engine/connection.h"
 #include "http/engine/response.h"
 
-enum { SWEEP_EVERY = SECOND / 2, SLOWEST_UPLOAD = 100 /* bytes a second */ };
+enum {
+    SWEEP_EVERY = SECOND / 2,
+    SLOWEST_UPLOAD = 100,          /* bytes a second */
+    HALF_CLOSE_GRACE = 2 * SECOND, /* a client that has only shut its sending side looks the same */
+};
 
 void deadlines_note_activity(struct loop *loop) {
     loop->sweep_due = MIN(loop->sweep_due, loop->now + SWEEP_EVERY);
 }
 
+static bool has_hung_up(const struct connection *connection) {
+    return poll(&(struct pollfd){connection->socket, POLLRDHUP, 0}, 1, 0) > 0;
+}
+
 /* The library misses an end of input that arrives together with the last bytes. */
 static bool client_has_left(const struct connection *connection) {
-    struct pollfd socket = {connection->socket, POLLRDHUP, 0};
     int unread = 1;
-    return poll(&socket, 1, 0) > 0 && ioctl(connection->socket, FIONREAD, &unread) == 0 && !unread;
+    return has_hung_up(connection) && ioctl(connection->socket, FIONREAD, &unread) == 0 && !unread;
+}
+
+/* The library does not watch a suspended connection, so a long poll or an event stream would
+ * outlast its client until its next write. */
+static bool is_parked_for_nobody(const struct loop *loop, struct exchange *exchange) {
+    if (loop->now - exchange->arrived < HALF_CLOSE_GRACE)
+        return false;
+    exchange_lock(exchange);
+    bool parked = exchange->detached && exchange->suspended == SUSPENDED_FOR_REPLY;
+    exchange_unlock(exchange);
+    return parked && has_hung_up(exchange->connection);
 }
 
 static bool is_too_slow(const struct loop *loop, struct exchange *exchange) {
@@ -43,8 +61,13 @@ static int64_t check(struct loop *loop, struct connection *connection) {
             connection_break(connection, (struct http_failure){0});
         return due;
     }
-    if (exchange->wire.body_read || exchange->wire.answered)
+    if (exchange->tunnel)
         return NEVER;
+    if (exchange->wire.body_read || exchange->wire.answered) {
+        if (is_parked_for_nobody(loop, exchange))
+            connection_break(connection, CLIENT_LEFT);
+        return loop->now;
+    }
     if (exchange->wire.held_back || loop->now - exchange->arrived < SWEEP_EVERY)
         return loop->now;
     if (client_has_left(connection)) {

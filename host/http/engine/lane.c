@@ -184,14 +184,23 @@ bool http_lane_drain(struct http_lane *lane, void *arg, int64_t milliseconds) {
     return drained;
 }
 
-void http_lane_break(struct http_lane *lane, void *arg) {
+static void break_exchanges(struct http_lane *lane, void *arg, bool all) {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)exchange_unref);
     pthread_mutex_lock(&lane->lock);
     for (GList *link = lane->active.head; (link = next_begun_with(link, arg)); link = link->next)
-        g_ptr_array_add(found, exchange_ref(link->data));
+        if (all || ((struct exchange *)link->data)->endless)
+            g_ptr_array_add(found, exchange_ref(link->data));
     pthread_mutex_unlock(&lane->lock);
     for (size_t i = 0; i < found->len; i++)
         exchange_break(found->pdata[i], (struct http_failure){503, "the application is stopping"});
+}
+
+void http_lane_break(struct http_lane *lane, void *arg) {
+    break_exchanges(lane, arg, true);
+}
+
+void http_lane_break_endless(struct http_lane *lane, void *arg) {
+    break_exchanges(lane, arg, false);
 }
 
 void lane_count_reply(struct http_lane *lane, int status, int64_t latency) {

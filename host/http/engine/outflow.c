@@ -51,6 +51,8 @@ static void commit(struct exchange *exchange, int64_t size) {
         out->gzip = gzip_new();
         gzip_write(out->gzip, (struct bytes){(const uint8_t *)plain->str, plain->len}, out->bytes);
     }
+    if (out->status == 304) /* the type has served to decide on Vary */
+        reply_head_remove(out, STR("Content-Type"));
 }
 
 static void append(struct exchange *exchange, struct bytes data) {
@@ -95,11 +97,20 @@ bool exchange_write(struct exchange *exchange, const void *data, size_t size) {
     return open;
 }
 
+/* As a browser's EventSource asks for. One that answers a POST is not resumed, and has an end. */
+static bool is_event_feed(const struct exchange *exchange) {
+    struct str type = http_fields_get(exchange->out.headers, STR("Content-Type"));
+    return exchange->as_sent.known_method == HTTP_GET &&
+           str_equal_nocase(http_media_type(type), STR("text/event-stream"));
+}
+
 bool exchange_flush(struct exchange *exchange) {
     struct outflow *out = &exchange->out;
     exchange_lock(exchange);
     bool open = is_open(exchange);
     if (open) {
+        if (!out->committed && is_event_feed(exchange))
+            exchange->endless = true;
         commit(exchange, out->length);
         if (out->gzip)
             gzip_flush(out->gzip, out->bytes);
@@ -113,7 +124,7 @@ void outflow_end(struct exchange *exchange) {
     struct outflow *out = &exchange->out;
     if (out->ended)
         return;
-    commit(exchange, out->length < 0 ? out->written : out->length);
+    commit(exchange, out->length < 0 && out->status != 304 ? out->written : out->length);
     if (out->gzip) {
         out->aborted |= out->written < out->length;
         (out->aborted ? gzip_flush : gzip_finish)(out->gzip, out->bytes);
@@ -218,9 +229,9 @@ void exchange_send_error(struct exchange *exchange, int status, const char *mess
         out->written = 0;
         out->bytes->len = 0;
         out->chunked = false;
-        struct str page =
-            status == 304 ? STR("") : http_error_page(exchange->arena, status, str_from(message));
-        send_locked(exchange, bytes_from_str(page));
+        if (status != 304)
+            send_locked(exchange, bytes_from_str(http_error_page(exchange->arena, status, str_from(message))));
+        outflow_end(exchange);
     }
     exchange_publish(exchange);
 }

@@ -4,6 +4,7 @@
 
 #include "http/date.h"
 #include "http/engine/connection.h"
+#include "http/engine/gzip.h"
 #include "http/engine/loop.h"
 #include "http/engine/tunnel.h"
 #include "http/status.h"
@@ -89,17 +90,24 @@ static struct bytes take_whole_body(struct exchange *exchange) {
     return (struct bytes){(const uint8_t *)bytes->str, bytes->len};
 }
 
-/* With no size, 0.9.75 would send a last chunk where there is no body. */
-static struct MHD_Response *without_body(struct exchange *exchange) {
+/* A Content-Length must be that of the body which a plain GET would get (RFC 9110, 8.6). */
+static uint64_t size_of_absent_body(const struct exchange *exchange) {
     const struct outflow *out = &exchange->out;
-    bool unknown = out->length < 0 && !out->ended && out->status != 204 && out->status != 304;
-    uint64_t size = out->length >= 0 ? out->length : out->status == 304 ? 0 : out->written;
+    if (out->status == 204)
+        return 0;
+    if (out->status == 304) {
+        bool gzipped = out->varies && gzip_is_accepted(exchange->as_sent.headers);
+        return out->length < 0 || gzipped ? MHD_SIZE_UNKNOWN : (uint64_t)out->length;
+    }
+    return out->length >= 0 ? (uint64_t)out->length : out->ended ? (uint64_t)out->written : MHD_SIZE_UNKNOWN;
+}
+
+/* With no size, 0.9.75 sends a last chunk where there is no body, unless it may close instead. */
+static struct MHD_Response *without_body(struct exchange *exchange) {
+    uint64_t size = size_of_absent_body(exchange);
     struct MHD_Response *response =
-        MHD_create_response_from_callback(unknown              ? MHD_SIZE_UNKNOWN
-                                          : out->status == 204 ? 0
-                                                               : size,
-                                          1, read_stream, exchange, NULL);
-    if (response && unknown)
+        MHD_create_response_from_callback(size, 1, read_stream, exchange, NULL);
+    if (response && size == MHD_SIZE_UNKNOWN)
         MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     return response;
 }
@@ -165,7 +173,7 @@ static GString *print_status(struct exchange *exchange, int status) {
 }
 
 static void send_printed(struct exchange *exchange, GString *text, struct bytes body) {
-    if (exchange->wire.status != 204)
+    if (exchange->wire.status != 204 && exchange->wire.status != 304)
         g_string_append_printf(text, "Content-Length: %zu\r\n", body.len);
     g_string_append(text, "\r\n");
     if (exchange->as_sent.known_method != HTTP_HEAD) {

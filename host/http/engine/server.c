@@ -72,6 +72,7 @@ static int open_listener(struct address *address, bool first, bool shared) {
     set_option(listener, SOL_SOCKET, SO_REUSEADDR, 1);
     set_option(listener, SOL_SOCKET, SO_REUSEPORT, !first);
     set_option(listener, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(listener, SOL_SOCKET, SO_KEEPALIVE, 1); /* a parked request may be silent for ever */
     if (address->storage.ss_family == AF_INET6)
         set_option(listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (bind(listener, (void *)&address->storage, address->size) == 0) {

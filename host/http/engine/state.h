@@ -124,6 +124,7 @@ struct exchange {
     void *handler_arg;
 
     struct wire wire;
+    atomic_bool endless; /* see http_lane_break_endless */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;

@@ -87,7 +87,6 @@ static void on_event(struct watch *watch) {
 static void set_socket_options(const struct connection *connection) {
     int on = 1, timeout = (int)(connection->loop->site->idle_timeout / MILLISECOND);
     setsockopt(connection->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    setsockopt(connection->socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
     setsockopt(connection->socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout, sizeof timeout);
 }
 
@@ -106,6 +105,7 @@ static void on_upgraded(void *arg, struct MHD_Connection *connection G_GNUC_UNUS
     in->complete = false;
     g_string_append_len(in->bytes, early, (gssize)early_size);
     exchange->tunnel = tunnel;
+    exchange->endless = true;
     exchange_publish(exchange);
 }
 

@@ -94,6 +94,22 @@ Test(later, breaking_a_lane_tells_those_that_wait) {
     cr_assert_eq(client_read_rest(client).len, 0);
 }
 
+Test(later, those_that_wait_are_told_when_their_clients_leave) {
+    rig_start(park);
+    for (int flushed = 0; flushed < 2; flushed++) {
+        struct client *client = client_ask("GET", "/", "");
+        struct exchange *exchange = await_parked();
+        if (flushed) {
+            exchange_flush(exchange);
+            client_read_head(client);
+        }
+        exchange_when_broken(exchange, say_last_word, "lost");
+        client_close(client);
+    }
+    cr_assert(http_lane_drain(rig.lane, &rig, PATIENCE));
+    WAIT_UNTIL(http_server_connections(rig.server) == 0);
+}
+
 enum { SIZE = 20 * 1000 * 1000, BLOCK = 10000 };
 
 static void write_while_ready(struct exchange *exchange, void *arg UNUSED) {

@@ -91,6 +91,8 @@ Test(reply, that_fails_or_ends_short_breaks_its_connection) {
 static void status_from_query(struct exchange *exchange, void *arg UNUSED) {
     static char filler[20000];
     exchange_set_status(exchange, (int)strtol(exchange_request(exchange)->query.data, NULL, 10));
+    if (path_is(exchange, "/sized"))
+        exchange_set_length(exchange, sizeof filler);
     exchange_write(exchange, filler, sizeof filler);
     if (path_is(exchange, "/flushed")) {
         exchange_flush(exchange);
@@ -102,7 +104,7 @@ Test(reply, without_a_body_leaves_the_connection_clean) {
     rig_start(status_from_query);
     struct client *client = client_ask("HEAD", "/?200", "");
     cr_assert_str_eq(header_of(client_read_head(client), "Content-Length"), "20000");
-    const char *targets[] = {"/?204", "/?304", "/flushed?204", "/flushed?304"};
+    const char *targets[] = {"/?204", "/sized?304", "/flushed?204"};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         client_send(client, "GET %s HTTP/1.1\r\nHost: here\r\n\r\n", targets[i]);
         cr_assert_eq(client_read_head(client).status, i % 2 ? 304 : 204);
@@ -111,6 +113,17 @@ Test(reply, without_a_body_leaves_the_connection_clean) {
     struct reply unknown = client_read_head(client);
     cr_assert_eq(unknown.status, 200);
     cr_assert_str_eq(header_of(unknown, "Content-Length"), "(absent)");
+    cr_assert_eq(client_read_rest(client).len, 0);
+}
+
+Test(reply, that_is_not_modified_has_the_true_length_or_none) {
+    rig_start(status_from_query);
+    struct reply sized = client_read_head(client_ask("GET", "/sized?304", ""));
+    cr_assert_str_eq(header_of(sized, "Content-Length"), "20000");
+    struct client *client = client_ask("GET", "/?304", "");
+    struct reply unsized = client_read_head(client);
+    cr_assert_str_eq(header_of(unsized, "Content-Length"), "(absent)");
+    cr_assert_str_eq(header_of(unsized, "Connection"), "close");
     cr_assert_eq(client_read_rest(client).len, 0);
 }
 
