@@ -21,7 +21,7 @@ struct app {
     bool present; /* in the drop folder, as far as is known */
     bool loaded;  /* `versions` has been read */
     struct versions versions;
-    struct drop seen; /* the last state of its file or folder that was acted on */
+    struct drop seen;      /* the last state of its file or folder that was acted on */
     int64_t filling_since; /* when it was first seen to be still arriving, or 0 */
 
     /* These are written under `claim` and `lock`, and read under either. */

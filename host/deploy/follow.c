@@ -96,7 +96,8 @@ static bool is_being_filled(struct app *app, const char *folder) {
 static bool seems_half_copied(struct app *app, const struct drop *drop, enum follow_pace pace) {
     if (drop->kind == APP_FOLDER)
         return pace == FOLLOW_WHEN_QUIET && is_being_filled(app, drop->path);
-    return llabs(g_get_real_time() - drop->changed) < COPY_PAUSE_US && !archive_is_complete(drop->path);
+    return llabs(g_get_real_time() - drop->changed) < COPY_PAUSE_US &&
+           !archive_is_complete(drop->path);
 }
 
 bool follow_drop(struct app *app, enum follow_pace pace) {

@@ -20,7 +20,8 @@ static GHashTable *take_stamps(const char *folder) {
     GHashTable *stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        g_hash_table_insert(stamps, g_strdup(names->pdata[i]), GSIZE_TO_POINTER(stamp_of_outline(path)));
+        g_hash_table_insert(stamps, g_strdup(names->pdata[i]),
+                            GSIZE_TO_POINTER(stamp_of_outline(path)));
     }
     return stamps;
 }
@@ -48,6 +49,7 @@ static gboolean look(void *arg) {
 void poller_start(const char *folder, poller_callback *changed, void *arg) {
     struct poller *poller = g_new(struct poller, 1);
     GHashTable *stamps = take_stamps(folder);
-    *poller = (struct poller){folder, changed, arg, stamps ? stamps : g_hash_table_new(g_str_hash, g_str_equal)};
+    *poller = (struct poller){folder, changed, arg,
+                              stamps ? stamps : g_hash_table_new(g_str_hash, g_str_equal)};
     g_timeout_add_seconds(POLL_EVERY_S, look, poller);
 }

@@ -113,7 +113,7 @@ void app_take_out(struct app *app) {
 }
 
 bool app_prepare(struct app *app, const char *archive, enum app_kind kind, bool move,
-                    struct version *out, struct error *err) {
+                 struct version *out, struct error *err) {
     app_set_activity(app, "unpacking");
     return versions_prepare(&app->versions, archive, kind, move, &app->deployer->config->limits,
                             out, err);

@@ -15,7 +15,8 @@ static bool ends_in_any(const char *name, const char *const *endings) {
     return false;
 }
 
-static const char *const main_folders[] = {"WEB-INF", "WEB-INF/classes", "WEB-INF/lib", "META-INF", NULL};
+static const char *const main_folders[] = {"WEB-INF", "WEB-INF/classes", "WEB-INF/lib", "META-INF",
+                                           NULL};
 
 bool stamp_covers(const char *relative, bool is_folder) {
     static const char *const settings[] = {".xml", ".properties", ".yaml", ".yml", ".tld", NULL};

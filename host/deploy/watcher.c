@@ -103,7 +103,8 @@ static bool sync_app(struct deployer *deployer, const struct timer *timer) {
     struct app *app = deployer_claim(deployer, timer->app, drop_has(deployer->webapps, timer->app));
     if (!app)
         return true;
-    bool settled = deployer->closing || follow_drop(app, timer->first ? FOLLOW_AT_ONCE : FOLLOW_WHEN_QUIET);
+    bool settled =
+        deployer->closing || follow_drop(app, timer->first ? FOLLOW_AT_ONCE : FOLLOW_WHEN_QUIET);
     deployer_release(app);
     return settled;
 }

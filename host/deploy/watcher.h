@@ -1,5 +1,6 @@
 /* watcher.h: follows the drop folder with inotify and a poller, and has each app synced once its
- * changes have settled. It runs on GLib's default main context; call it on that context's thread. */
+ * changes have settled. It runs on GLib's default main context; call it on that context's thread.
+ */
 #pragma once
 
 #include "deploy/deployer.h"

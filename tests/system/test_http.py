@@ -185,7 +185,9 @@ def test_connections_that_have_no_end_are_not_waited_for(host, war, ending):
     host.start()
     with (
         stream(host.port, "/wire/do/events", timeout=PATIENCE) as events,
-        stream(host.port, "/wire/do/upgrade", headers={"Upgrade": "echo"}, timeout=PATIENCE) as tunnel,
+        stream(
+            host.port, "/wire/do/upgrade", headers={"Upgrade": "echo"}, timeout=PATIENCE
+        ) as tunnel,
     ):
         assert [events.status, tunnel.status] == [200, 101]
         if ending == "redeploy":

@@ -44,15 +44,29 @@ def test_a_small_app(host, fixtures, capsys):
     ]
     host.configure({"jvm": {"options": fixed_heap(64)}})
     gauges = redeploy_under_load(
-        host, capsys, versions=versions, path="/shop/do/label", times=scaled(48, 1000), readings=scaled(6, 20)
+        host,
+        capsys,
+        versions=versions,
+        path="/shop/do/label",
+        times=scaled(48, 1000),
+        readings=scaled(6, 20),
     )
-    gauges.assert_flat(resident_mb=scaled(40, 15), heap_mb=3, metaspace_mb=2, threads=15, descriptors=10)
+    gauges.assert_flat(
+        resident_mb=scaled(40, 15), heap_mb=3, metaspace_mb=2, threads=15, descriptors=10
+    )
 
 
 def test_spring_boot_with_a_jdbc_pool(host, capsys):
     war = BOOT_JDBC_WAR.read_bytes()
     host.configure({"jvm": {"options": fixed_heap(192)}})
     gauges = redeploy_under_load(
-        host, capsys, versions=[(war, {"/shop/notes": '["first"]'})], path="/shop/notes", times=scaled(3, 50), readings=scaled(3, 10)
+        host,
+        capsys,
+        versions=[(war, {"/shop/notes": '["first"]'})],
+        path="/shop/notes",
+        times=scaled(3, 50),
+        readings=scaled(3, 10),
     )
-    gauges.assert_flat(resident_mb=150, heap_mb=20, metaspace_mb=20, threads=20, descriptors=30)
+    gauges.assert_flat(
+        resident_mb=scaled(400, 80), heap_mb=20, metaspace_mb=20, threads=20, descriptors=30
+    )

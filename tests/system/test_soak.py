@@ -155,9 +155,17 @@ def test_a_soak_leaves_memory_and_descriptors_flat(host, fixtures, capsys):
         counts = dict(sum((client.result() for client in clients), Counter()))
 
     with capsys.disabled():
-        gauges.print(f"{time.monotonic() - began:.0f} s, {IDLE} idle, {redeploys} redeploys, {counts}")
+        gauges.print(
+            f"{time.monotonic() - began:.0f} s, {IDLE} idle, {redeploys} redeploys, {counts}"
+        )
     assert collect_loaders(host) == redeploys
-    gauges.assert_flat(resident_mb=scaled(100, 30), heap_mb=scaled(40, 20), metaspace_mb=3, threads=60, descriptors=3 * STALLED)
+    gauges.assert_flat(
+        resident_mb=scaled(100, 30),
+        heap_mb=scaled(40, 20),
+        metaspace_mb=3,
+        threads=60,
+        descriptors=3 * STALLED,
+    )
     host.deploy("rough", war)
     wait_until(lambda: host.descriptors() < 60, "every connection and file to be closed")
     assert list(host.base.glob("work/tmp/**/*.tmp")) == []

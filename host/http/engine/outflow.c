@@ -230,7 +230,8 @@ void exchange_send_error(struct exchange *exchange, int status, const char *mess
         out->bytes->len = 0;
         out->chunked = false;
         if (status != 304)
-            send_locked(exchange, bytes_from_str(http_error_page(exchange->arena, status, str_from(message))));
+            send_locked(exchange, bytes_from_str(
+                                      http_error_page(exchange->arena, status, str_from(message))));
         outflow_end(exchange);
     }
     exchange_publish(exchange);

@@ -99,7 +99,9 @@ static uint64_t size_of_absent_body(const struct exchange *exchange) {
         bool gzipped = out->varies && gzip_is_accepted(exchange->as_sent.headers);
         return out->length < 0 || gzipped ? MHD_SIZE_UNKNOWN : (uint64_t)out->length;
     }
-    return out->length >= 0 ? (uint64_t)out->length : out->ended ? (uint64_t)out->written : MHD_SIZE_UNKNOWN;
+    return out->length >= 0 ? (uint64_t)out->length
+           : out->ended     ? (uint64_t)out->written
+                            : MHD_SIZE_UNKNOWN;
 }
 
 /* With no size, 0.9.75 sends a last chunk where there is no body, unless it may close instead. */

@@ -3,6 +3,7 @@
 from support.host import wait_until
 from support.program import SANITIZED
 
+
 # A heap that is all there from the start, so that its growth does not pass for a leak or hide one.
 def fixed_heap(megabytes):
     return [f"-Xms{megabytes}m", f"-Xmx{megabytes}m", "-XX:+AlwaysPreTouch"]
@@ -54,6 +55,6 @@ class Gauges:
         for name, allowance in allowances.items():
             values = self._readings[name]
             third = len(values) // 3
-            growth = min(values[-third:]) - max(values[third : third + 2])
+            growth = min(values[-third:]) - max(values[third:-third][:2])
             if not (SANITIZED and name == "resident_mb"):
                 assert growth <= allowance, f"{name} grows: {values}"
