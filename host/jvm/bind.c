@@ -5,7 +5,8 @@ enum { MAX_CAUSES = 8 };
 
 jobject jvm_ask(JNIEnv *env, jobject object, const char *name, const char *signature) {
     jclass type = (*env)->GetObjectClass(env, object);
-    jobject answer = (*env)->CallObjectMethod(env, object, jvm_method(env, type, false, name, signature));
+    jobject answer =
+        (*env)->CallObjectMethod(env, object, jvm_method(env, type, false, name, signature));
     (*env)->ExceptionClear(env);
     (*env)->DeleteLocalRef(env, type);
     return answer;
@@ -33,7 +34,8 @@ char *jvm_class_name(jclass type) {
 static void describe(JNIEnv *env, jthrowable thrown, struct error *err) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int depth = 0; thrown && depth < MAX_CAUSES; depth++) {
-        g_autofree char *line = jvm_strdup(env, jvm_ask(env, thrown, "toString", "()Ljava/lang/String;"));
+        g_autofree char *line =
+            jvm_strdup(env, jvm_ask(env, thrown, "toString", "()Ljava/lang/String;"));
         if (!line)
             line = jvm_class_name((*env)->GetObjectClass(env, thrown));
         /* A wrapper's message often quotes its cause already. */
@@ -49,8 +51,9 @@ static void log_trace(JNIEnv *env, const char *app, const char *doing, jthrowabl
     jstring name = log ? jvm_cstring(env, app) : NULL;
     jstring text = (*env)->ExceptionCheck(env) ? NULL : jvm_cstring(env, doing);
     if (text) {
-        jmethodID method = jvm_static_method(
-            env, log, false, "error", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/Throwable;)V");
+        jmethodID method =
+            jvm_static_method(env, log, false, "error",
+                              "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/Throwable;)V");
         (*env)->CallStaticVoidMethod(env, log, method, name, text, thrown);
     }
     (*env)->ExceptionClear(env);
@@ -140,7 +143,8 @@ static jmethodID find_method(JNIEnv *env, jclass type, bool javax, const char *n
     return method;
 }
 
-jmethodID jvm_method(JNIEnv *env, jclass type, bool javax, const char *name, const char *signature) {
+jmethodID jvm_method(JNIEnv *env, jclass type, bool javax, const char *name,
+                     const char *signature) {
     return find_method(env, type, javax, name, signature, false);
 }
 

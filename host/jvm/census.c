@@ -26,7 +26,8 @@ static struct live_loader *enter(JNIEnv *env, struct census *census, jobject loa
     (*env)->PushLocalFrame(env, 8);
     struct live_loader *live = ARENA_NEW(census->arena, struct live_loader);
     live->parent = enter(env, census, peer_parent_loader(env, loader));
-    live->type = arena_own(census->arena, jvm_class_name((*env)->GetObjectClass(env, loader)), g_free);
+    live->type =
+        arena_own(census->arena, jvm_class_name((*env)->GetObjectClass(env, loader)), g_free);
     live->name = given_name(env, loader, census->arena);
     live->app = live->parent->app;
     live->stopped = live->parent->stopped;
@@ -54,7 +55,8 @@ static void count_class(JNIEnv *env, jclass type, jobject loader, void *census) 
 
 const struct live_loader *const *census_loaders(struct arena *arena, size_t *count) {
     JNIEnv *env = jvm_env();
-    struct census census = {arena, jvm_new_tool(), ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref)};
+    struct census census = {arena, jvm_new_tool(),
+                            ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref)};
     (*census.tool)->AddCapabilities(census.tool, &(jvmtiCapabilities){.can_tag_objects = 1});
     struct live_loader *bootstrap = ARENA_NEW(arena, struct live_loader);
     bootstrap->name = "bootstrap";
@@ -88,7 +90,8 @@ int64_t census_classes(const struct loader *loader) {
 
 enum class_phase census_phase(struct loader *loader, struct str name) {
     JNIEnv *env = jvm_env();
-    bool builtin = loader->kind == LOADER_BOOTSTRAP || loader->kind == LOADER_PLATFORM || loader->kind == LOADER_SYSTEM;
+    bool builtin = loader->kind == LOADER_BOOTSTRAP || loader->kind == LOADER_PLATFORM ||
+                   loader->kind == LOADER_SYSTEM;
     if (!builtin && !loader->user_data)
         return PHASE_NOT_LOADED;
     (*env)->PushLocalFrame(env, 4);

@@ -13,9 +13,9 @@ struct live_loader {
     const char *name;                 /* NULL for an unnamed one that an app made */
     const char *type;                 /* its Java class; NULL for the bootstrap loader */
     const char *app;                  /* that it is, or descends from; else NULL */
-    struct loader *loader;            /* NULL unless it is a WebAppClassLoader; the arena holds it */
-    uint64_t id;                      /* as in unloading.h; 0 unless it is a WebAppClassLoader */
-    int64_t classes;                  /* that it has defined, generated ones included */
+    struct loader *loader; /* NULL unless it is a WebAppClassLoader; the arena holds it */
+    uint64_t id;           /* as in unloading.h; 0 unless it is a WebAppClassLoader */
+    int64_t classes;       /* that it has defined, generated ones included */
     bool stopped;
 };
 

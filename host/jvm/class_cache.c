@@ -18,22 +18,36 @@
 #include "log/log.h"
 
 enum {
-    QUIET_MS = 5000,       /* with no class loaded, before the archive is looked at */
+    QUIET_MS = 5000,        /* with no class loaded, before the archive is looked at */
     MAX_POSTPONEMENTS = 24, /* so that a host that is never quiet gets one too */
-    WORTH_ARCHIVING = 200, /* app classes that the archive lacks */
+    WORTH_ARCHIVING = 200,  /* app classes that the archive lacks */
 };
 
 /* With one of these the user is in charge of class-data sharing, or the JVM does without. */
-static const char *const own_arrangements[] = {
-    "-Xshare", "-XX:SharedArchiveFile", "-XX:ArchiveClassesAtExit", "-XX:+AutoCreateSharedArchive",
-    "-XX:AOT", "--patch-module",        "--limit-modules",          "--upgrade-module-path",
-    "-Xbootclasspath", "-Djava.class.path", "-Djava.system.class.loader", NULL};
+static const char *const own_arrangements[] = {"-Xshare",
+                                               "-XX:SharedArchiveFile",
+                                               "-XX:ArchiveClassesAtExit",
+                                               "-XX:+AutoCreateSharedArchive",
+                                               "-XX:AOT",
+                                               "--patch-module",
+                                               "--limit-modules",
+                                               "--upgrade-module-path",
+                                               "-Xbootclasspath",
+                                               "-Djava.class.path",
+                                               "-Djava.system.class.loader",
+                                               NULL};
 
 /* These decide how objects are laid out, so the dump must have them too. */
-static const char *const layout_options[] = {
-    "-Xmx*", "-XX:MaxHeapSize=*", "-XX:MaxRAM*", "-XX:?Use*GC", "-XX:?UseCompressed*",
-    "-XX:?UseCompactObjectHeaders", "-XX:ObjectAlignmentInBytes=*", "-XX:?CompactStrings",
-    "-XX:?Unlock*VMOptions", "--add-modules=*"};
+static const char *const layout_options[] = {"-Xmx*",
+                                             "-XX:MaxHeapSize=*",
+                                             "-XX:MaxRAM*",
+                                             "-XX:?Use*GC",
+                                             "-XX:?UseCompressed*",
+                                             "-XX:?UseCompactObjectHeaders",
+                                             "-XX:ObjectAlignmentInBytes=*",
+                                             "-XX:?CompactStrings",
+                                             "-XX:?Unlock*VMOptions",
+                                             "--add-modules=*"};
 
 static struct {
     char *jdk_home;
@@ -110,10 +124,12 @@ static int spawn_in(const char *folder, char **argv, pid_t *child) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, folder);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "../dump.log", O_WRONLY | O_CREAT | O_TRUNC, 0644);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "../dump.log",
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0644);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    int failure = posix_spawn(child, argv[0], &actions, NULL, argv, (char *[]){"LC_CTYPE=C.UTF-8", NULL});
+    int failure =
+        posix_spawn(child, argv[0], &actions, NULL, argv, (char *[]){"LC_CTYPE=C.UTF-8", NULL});
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -143,8 +159,9 @@ static char **dump_command(const char *jdk_home, const GPtrArray *layout) {
     g_autofree char *class_path = g_strjoinv(":", jars);
     g_autofree char *java = g_build_filename(jdk_home, "bin/java", NULL);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, java, "-Xshare:dump", "-XX:-UsePerfData", "-XX:SharedClassListFile=list",
-                            "-XX:SharedArchiveFile=archive", "-cp", class_path, NULL);
+    g_strv_builder_add_many(command, java, "-Xshare:dump", "-XX:-UsePerfData",
+                            "-XX:SharedClassListFile=list", "-XX:SharedArchiveFile=archive", "-cp",
+                            class_path, NULL);
     for (size_t i = 0; layout && i < layout->len; i++)
         g_strv_builder_add(command, layout->pdata[i]);
     return g_strv_builder_end(command);
@@ -181,7 +198,8 @@ static bool make_archive(const char *archive, const char *jdk_home, const GPtrAr
     g_auto(GStrv) command = dump_command(jdk_home, layout);
     class_list_add_defaults(list, jdk_home);
     remove_others(folder, archive);
-    bool done = fill_scratch(scratch, list, err) && run_dump(scratch, command, err) && file_sync(made, err) &&
+    bool done = fill_scratch(scratch, list, err) && run_dump(scratch, command, err) &&
+                file_sync(made, err) &&
                 (rename(made, archive) == 0 || error_set_errno(err, "cannot make %s", archive));
     struct error ignored;
     if (done)
@@ -225,7 +243,8 @@ static void *archive_apps(void *arg) {
     g_autofree char *path = g_strconcat(cache.archive, ".marks", NULL);
     struct bytes marks = {(uint8_t *)list->marks->data, list->marks->len * sizeof(uint64_t)};
     setpriority(PRIO_PROCESS, gettid(), 19); /* the process inherits this thread's */
-    if (make_archive(cache.archive, cache.jdk_home, cache.layout, list, &err) && file_replace(path, marks, 0644, &err))
+    if (make_archive(cache.archive, cache.jdk_home, cache.layout, list, &err) &&
+        file_replace(path, marks, 0644, &err))
         log_info(NULL, "class cache: saved %u app classes for the next start", list->marks->len);
     else if (!cache.stopped)
         log_warning(NULL, "class cache: %s", err.message);

@@ -43,7 +43,8 @@ static bool append_supertypes(JNIEnv *env, struct walk *walk, jclass type, GStri
     jlong id = list_class(env, walk, super ? super : (*env)->FindClass(env, "java/lang/Object"));
     g_string_append_printf(line, " super: %ld", (long)id);
     jobjectArray interfaces = jvm_ask(env, type, "getInterfaces0", "()[Ljava/lang/Class;");
-    for (jsize i = 0; interfaces && id != LEFT_OUT && i < (*env)->GetArrayLength(env, interfaces); i++) {
+    for (jsize i = 0; interfaces && id != LEFT_OUT && i < (*env)->GetArrayLength(env, interfaces);
+         i++) {
         jclass interface = (*env)->GetObjectArrayElement(env, interfaces, i);
         id = list_class(env, walk, interface);
         g_string_append_printf(line, "%s %ld", i ? "" : " interfaces:", (long)id);
@@ -78,7 +79,8 @@ static bool is_stored_plainly(const struct entry *entry) {
 
 static bool is_builtin(JNIEnv *env, struct walk *walk, jobject java_loader, const char *name) {
     struct found found = loader_find_class(walk->system, str_from(name), NULL);
-    return found.loader && (*env)->IsSameObject(env, java_loader, peer_java_loader(env, found.loader));
+    return found.loader &&
+           (*env)->IsSameObject(env, java_loader, peer_java_loader(env, found.loader));
 }
 
 static jlong add_line(JNIEnv *env, struct walk *walk, jclass type) {
@@ -97,7 +99,8 @@ static jlong add_line(JNIEnv *env, struct walk *walk, jclass type) {
     } else if (!is_builtin(env, walk, java_loader, name)) {
         return LEFT_OUT;
     }
-    g_string_append_printf(walk->list->text, "%s id: %ld%s\n", name, (long)++walk->last_id, rest->str);
+    g_string_append_printf(walk->list->text, "%s id: %ld%s\n", name, (long)++walk->last_id,
+                           rest->str);
     return walk->last_id;
 }
 

@@ -127,6 +127,7 @@ static void note_threads(struct graph *graph) {
     jthread *threads;
     if ((*graph->tool)->GetAllThreads(graph->tool, &count, &threads))
         return;
+    (*graph->env)->EnsureLocalCapacity(graph->env, count);
     for (jint i = 0; i < count; i++) {
         (*graph->tool)->SetTag(graph->tool, threads[i], add_node(graph));
         (*graph->env)->DeleteLocalRef(graph->env, threads[i]);

@@ -8,12 +8,14 @@ jclass internals_loaded_class(JNIEnv *env, jobject loader, jstring name) {
     return find(env, loader, name);
 }
 
-void internals_each_class(JNIEnv *env, void (*visit)(JNIEnv *, jclass, jobject, void *), void *arg) {
+void internals_each_class(JNIEnv *env, void (*visit)(JNIEnv *, jclass, jobject, void *),
+                          void *arg) {
     jvmtiEnv *tool = jvm_tool();
     jint count = 0;
     jclass *classes = NULL;
     (*env)->PushLocalFrame(env, 1);
     (*tool)->GetLoadedClasses(tool, &count, &classes);
+    (*env)->EnsureLocalCapacity(env, count); /* made already, but -Xcheck:jni wants to be told */
     for (jint i = 0; i < count; i++) {
         jboolean is_array;
         jobject loader;
@@ -53,7 +55,8 @@ static jobjectArray JNICALL frames(JNIEnv *env, jclass type, jthread thread) {
     jint count;
     if ((*tool)->GetStackTrace(tool, thread, 0, MAX_FRAMES, stack, &count))
         count = 0;
-    jobjectArray classes = (*env)->NewObjectArray(env, count, (*env)->GetObjectClass(env, type), NULL);
+    jobjectArray classes =
+        (*env)->NewObjectArray(env, count, (*env)->GetObjectClass(env, type), NULL);
     for (jint i = 0; classes && i < count; i++) {
         jclass owner;
         if ((*tool)->GetMethodDeclaringClass(tool, stack[i].method, &owner))

@@ -87,6 +87,7 @@ bool output_bind(JNIEnv *env, struct error *err) {
     jclass log = jvm_bind(env, "hostel/core/Log", natives, G_N_ELEMENTS(natives), err);
     if (!log)
         return false;
-    (*env)->CallStaticVoidMethod(env, log, jvm_static_method(env, log, false, "takeStreams", "()V"));
+    (*env)->CallStaticVoidMethod(env, log,
+                                 jvm_static_method(env, log, false, "takeStreams", "()V"));
     return jvm_check(env, err);
 }

@@ -34,4 +34,5 @@ struct leak_path {
 
 /* Finds the shortest strong path to a stopped loader, in the arena. Pauses every app while it
  * walks the heap. Fails if the heap is too large for that. */
-bool unloading_find_leak(uint64_t id, struct arena *arena, struct leak_path *path, struct error *err);
+bool unloading_find_leak(uint64_t id, struct arena *arena, struct leak_path *path,
+                         struct error *err);

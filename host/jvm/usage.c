@@ -70,6 +70,7 @@ static void each_thread(void (*visit)(JNIEnv *, const struct thread *, void *), 
     jthread *threads = NULL;
     (*env)->PushLocalFrame(env, 1);
     (*tool)->GetAllThreads(tool, &count, &threads);
+    (*env)->EnsureLocalCapacity(env, count);
     for (jint i = 0; i < count; i++) {
         jvmtiThreadInfo info;
         (*env)->PushLocalFrame(env, 16);

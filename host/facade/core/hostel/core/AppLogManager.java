@@ -67,7 +67,9 @@ public final class AppLogManager extends LogManager {
     @Override
     public String getProperty(String name) {
         WebAppClassLoader app = WebAppClassLoader.current();
-        return app != null && app.loggers instanceof Tree tree ? tree.settings.getProperty(name) : super.getProperty(name);
+        return app != null && app.loggers instanceof Tree tree
+                ? tree.settings.getProperty(name)
+                : super.getProperty(name);
     }
 
     /** The JDK's own file only adds a console handler, whose place HostHandler takes. */
@@ -119,7 +121,8 @@ public final class AppLogManager extends LogManager {
                 return false;
             }
             adopt(name, logger);
-            for (Map.Entry<String, Logger> below : loggers.subMap(name + ".", name + "/").entrySet()) {
+            for (Map.Entry<String, Logger> below :
+                    loggers.subMap(name + ".", name + "/").entrySet()) {
                 adopt(below.getKey(), below.getValue());
             }
             apply(logger);
@@ -150,7 +153,8 @@ public final class AppLogManager extends LogManager {
         private void apply(Logger logger) {
             String name = logger.getName();
             String level = settings.getProperty(name + ".level");
-            String handlers = settings.getProperty(logger == root ? "handlers" : name + ".handlers");
+            String handlers =
+                    settings.getProperty(logger == root ? "handlers" : name + ".handlers");
             String inherits = settings.getProperty(name + ".useParentHandlers");
             try {
                 if (level != null) {
@@ -159,11 +163,17 @@ public final class AppLogManager extends LogManager {
                 if (inherits != null) {
                     logger.setUseParentHandlers(Boolean.parseBoolean(inherits.strip()));
                 }
-                for (String type : handlers == null || handlers.isBlank() ? new String[0] : handlers.strip().split("[,\\s]+")) {
+                for (String type :
+                        handlers == null || handlers.isBlank()
+                                ? new String[0]
+                                : handlers.strip().split("[,\\s]+")) {
                     logger.addHandler(newHandler(type));
                 }
             } catch (ReflectiveOperationException | RuntimeException failure) {
-                Log.write(Log.WARNING, WebAppClassLoader.currentApp(), "cannot set up logger '" + name + "': " + failure);
+                Log.write(
+                        Log.WARNING,
+                        WebAppClassLoader.currentApp(),
+                        "cannot set up logger '" + name + "': " + failure);
             }
         }
 
@@ -184,7 +194,9 @@ public final class AppLogManager extends LogManager {
             }
         }
 
-        /** A shared class may keep a logger that it made for this app, so that must go on working. */
+        /**
+         * A shared class may keep a logger that it made for this app, so that must go on working.
+         */
         @Override
         public void close() {
             reset();
@@ -204,7 +216,10 @@ public final class AppLogManager extends LogManager {
                 return;
             }
             int value = record.getLevel().intValue();
-            int level = value >= Level.SEVERE.intValue() ? Log.ERROR : value >= Level.WARNING.intValue() ? Log.WARNING : Log.INFO;
+            int level =
+                    value >= Level.SEVERE.intValue()
+                            ? Log.ERROR
+                            : value >= Level.WARNING.intValue() ? Log.WARNING : Log.INFO;
             String text = record.getLoggerName() + ": " + getFormatter().formatMessage(record);
             Log.write(level, WebAppClassLoader.currentApp(), text, record.getThrown());
         }

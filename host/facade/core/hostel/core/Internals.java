@@ -54,7 +54,8 @@ final class Internals {
     }
 
     /** Calls the method of that name and number of parameters. */
-    static Object call(Object target, String name, Object... arguments) throws ReflectiveOperationException {
+    static Object call(Object target, String name, Object... arguments)
+            throws ReflectiveOperationException {
         for (Method method : typeOf(target).getDeclaredMethods()) {
             if (method.getName().equals(name) && method.getParameterCount() == arguments.length) {
                 unlock(method);

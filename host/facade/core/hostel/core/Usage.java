@@ -19,8 +19,13 @@ final class Usage {
         }
         var classes = ManagementFactory.getClassLoadingMXBean();
         return new long[] {
-            heap.getUsed(), heap.getCommitted(), heap.getMax(), metaspace.getUsed(), metaspace.getCommitted(),
-            classes.getLoadedClassCount(), classes.getUnloadedClassCount()
+            heap.getUsed(),
+            heap.getCommitted(),
+            heap.getMax(),
+            metaspace.getUsed(),
+            metaspace.getCommitted(),
+            classes.getLoadedClassCount(),
+            classes.getUnloadedClassCount()
         };
     }
 }
