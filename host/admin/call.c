@@ -5,16 +5,18 @@
 #include <unistd.h>
 
 #include "hostel/files.h"
+#include "http/uri.h"
 
-enum { CHUNK = 256 * 1024 };
+enum { CHUNK = 256 * 1024, MOST_PARAMETERS = 100 };
 
 const char *call_parameter(const struct call *call, const char *name) {
     struct str query = exchange_request(call->exchange)->query;
-    g_autoptr(GHashTable) parameters =
-        query.data
-            ? g_uri_parse_params(query.data, (gssize)query.len, "&", G_URI_PARAMS_WWW_FORM, NULL)
-            : NULL;
-    return parameters ? arena_strdup(call->arena, g_hash_table_lookup(parameters, name)) : NULL;
+    struct http_fields pairs;
+    form_parse(call->arena, query, MOST_PARAMETERS, &pairs);
+    struct str value = http_fields_get(pairs, str_from(name));
+    return value.data
+               ? arena_own(call->arena, g_utf8_make_valid(value.data, (gssize)value.len), g_free)
+               : NULL;
 }
 
 struct app *call_app(const struct call *call) {
@@ -41,7 +43,7 @@ void call_reply_text(const struct call *call, int status, const char *type, cons
 void call_reply(const struct call *call, int status, json_t *body) {
     g_autofree char *text = json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(body);
-    call_reply_text(call, status, "application/json", text);
+    call_reply_text(call, text ? status : 500, "application/json", text ? text : "{\"error\":\"the reply cannot be written as JSON\"}");
 }
 
 void call_fail(const struct call *call, int status, const char *format, ...) {
@@ -91,22 +93,3 @@ const char *call_store_body(const struct call *call, int *status, struct error *
     return ok ? path : NULL;
 }
 
-json_t *json_text(const char *text) {
-    if (!text)
-        return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string_nocheck(valid);
-}
-
-json_t *json_texts(const char *const *items, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, json_text(items[i]));
-    return list;
-}
-
-json_t *json_time(int64_t microseconds) {
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
-    g_autofree char *text = g_date_time_format_iso8601(time);
-    return json_string(text);
-}

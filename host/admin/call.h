@@ -2,17 +2,17 @@
  * at once, and may block. */
 #pragma once
 
-#include <jansson.h>
-
 #include "deploy/app.h"
 #include "http/server.h"
+#include "json/text.h"
 
 struct admin {
     struct deployer *deployer;
     const struct http_server *apps_server;
     struct http_server *server;
     struct http_settings settings;
-    struct http_lane *lane;
+    struct http_lane *lane;    /* for requests that have shown the token, or need none */
+    struct http_lane *waiting; /* for those from an address that has guessed too often */
     struct guard *guard;
     atomic_bool ready;
 };
@@ -48,9 +48,3 @@ void call_fail(const struct call *call, int status, const char *format, ...)
  * On failure `status` says how to reply. */
 const char *call_store_body(const struct call *call, int *status, struct error *err);
 
-/* A JSON string of any bytes, which names from archives are; null for NULL. */
-json_t *json_text(const char *text);
-json_t *json_texts(const char *const *items, size_t count);
-
-/* An RFC 3339 time in UTC, from microseconds since the epoch. */
-json_t *json_time(int64_t microseconds);

@@ -1,5 +1,7 @@
 #include "check/report.h"
 
+#include "json/text.h"
+
 enum { FIRST_ERRORS = 3, BRIEF_LINES_PER_JAR = 5 };
 
 struct stored_report {
@@ -7,29 +9,19 @@ struct stored_report {
     char *json; /* as text, which takes a fraction of the tree's memory */
 };
 
-static json_t *clean_text(const char *text) {
-    if (!text)
-        return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    for (char *at = valid; *at; at = g_utf8_next_char(at))
-        if (g_unichar_iscntrl(g_utf8_get_char(at)))
-            memset(at, '?', (size_t)(g_utf8_next_char(at) - at));
-    return json_string(valid);
-}
-
 static json_t *finding_to_json(const struct finding *finding) {
     json_t *path = json_array();
     for (size_t i = 0; i < finding->path_length; i++)
-        json_array_append_new(path, clean_text(finding->path[i]));
+        json_array_append_new(path, json_printable(finding->path[i]));
     return json_pack("{ss ss so so so so so so so ss sI sb}",         //
                      "severity", severity_name(finding->severity),    //
                      "error", finding->error,                         //
-                     "from", clean_text(finding->from),               //
-                     "target", clean_text(finding->target),           //
-                     "message", clean_text(finding->message),         //
-                     "from_jar", clean_text(finding->from_jar),       //
-                     "target_jar", clean_text(finding->target_jar),   //
-                     "fitting_jar", clean_text(finding->fitting_jar), //
+                     "from", json_printable(finding->from),               //
+                     "target", json_printable(finding->target),           //
+                     "message", json_printable(finding->message),         //
+                     "from_jar", json_printable(finding->from_jar),       //
+                     "target_jar", json_printable(finding->target_jar),   //
+                     "fitting_jar", json_printable(finding->fitting_jar), //
                      "path", path,                                    //
                      "reach", reach_name(finding->reach),             //
                      "count", (json_int_t)finding->count,             //

@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "json/text.h"
 #include "cli/commands.h"
 #include "hostel/files.h"
 #include "hostel/parallel.h"
@@ -15,11 +16,6 @@ struct survey {
     json_t **verdicts;      /* for each input; NULL if it is sound */
     atomic_size_t classes;
 };
-
-static json_t *json_text(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
 
 static json_t *describe(struct arena *arena, const struct input *input, struct str name,
                         const struct class_fault *fault) {
