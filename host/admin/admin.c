@@ -46,17 +46,7 @@ static void serve(struct exchange *exchange, void *admin) {
     struct call call = call_of(exchange, admin);
     g_autoptr(GString) allowed = g_string_new("");
     const struct route *route = route_find(&call, allowed);
-    enum verdict verdict = judge(&call, route);
-    for (int turn = 0; verdict == VERDICT_TOO_SOON && turn < TURNS_WAITED; turn++) {
-        g_usleep(GUESS_COST_US);
-        verdict = judge(&call, route);
-    }
-    if (verdict == VERDICT_DENIED)
-        return;
-    if (verdict == VERDICT_TOO_SOON) {
-        exchange_set_header(exchange, STR("Retry-After"), STR("3"));
-        call_fail(&call, 429, "too many wrong tokens have come from this address");
-    } else if (route) {
+    if (route) {
         route->endpoint(&call);
     } else if (allowed->len > 0) {
         exchange_set_header(exchange, STR("Allow"), str_from(allowed->str));
@@ -64,6 +54,30 @@ static void serve(struct exchange *exchange, void *admin) {
     } else {
         call_fail(&call, 404, "there is no such path");
     }
+}
+
+static enum verdict judge_request(struct call *call) {
+    g_autoptr(GString) allowed = g_string_new("");
+    return judge(call, route_find(call, allowed));
+}
+
+static void refuse_for_now(const struct call *call) {
+    exchange_set_header(call->exchange, STR("Retry-After"), STR("3"));
+    call_fail(call, 429, "too many wrong tokens have come from this address");
+}
+
+/* In a lane of its own, so that guesses cannot use up the threads of probes and other clients. */
+static void serve_in_turn(struct exchange *exchange, void *admin) {
+    struct call call = call_of(exchange, admin);
+    enum verdict verdict = VERDICT_TOO_SOON;
+    for (int turn = 0; verdict == VERDICT_TOO_SOON && turn < TURNS_WAITED; turn++) {
+        g_usleep(GUESS_COST_US);
+        verdict = judge_request(&call);
+    }
+    if (verdict == VERDICT_ADMITTED)
+        serve(exchange, admin);
+    else if (verdict == VERDICT_TOO_SOON)
+        refuse_for_now(&call);
 }
 
 /* A request without the token is turned away here, before any of its body is taken. */
@@ -78,9 +92,21 @@ static struct http_lane *admit(struct exchange *exchange, void *arg) {
             "connect-src 'self'; base-uri 'none'; form-action 'none'; "
             "frame-ancestors 'none'"));
     struct call call = call_of(exchange, admin);
-    g_autoptr(GString) allowed = g_string_new("");
-    return judge(&call, route_find(&call, allowed)) == VERDICT_DENIED ? NULL
-                                                                      : http_lane_ref(admin->lane);
+    enum verdict verdict = judge_request(&call);
+    if (verdict == VERDICT_ADMITTED)
+        return http_lane_ref(admin->lane);
+    if (verdict == VERDICT_TOO_SOON && !exchange_request(exchange)->has_body)
+        return http_lane_ref(admin->waiting);
+    if (verdict == VERDICT_TOO_SOON)
+        refuse_for_now(&call);
+    return NULL;
+}
+
+static struct http_lane *open_lane(struct admin *admin, void (*handler)(struct exchange *, void *)) {
+    struct http_lane *lane = http_lane_new("admin", THREADS, QUEUED);
+    http_lane_set_handler(lane, handler, admin);
+    http_lane_release(lane);
+    return lane;
 }
 
 static bool is_loopback(const struct sockaddr *address) {
@@ -124,9 +150,8 @@ struct admin *admin_start(struct deployer *deployer, const struct http_server *a
     admin->settings.listener = config->admin.listener;
     admin->settings.loops = 1;
     admin->settings.access_log = NULL;
-    admin->lane = http_lane_new("admin", THREADS, QUEUED);
-    http_lane_set_handler(admin->lane, serve, admin);
-    http_lane_release(admin->lane);
+    admin->lane = open_lane(admin, serve);
+    admin->waiting = open_lane(admin, serve_in_turn);
     struct http_server_options options = {.settings = &admin->settings,
                                           .limits = &config->limits,
                                           .spool_folder = deployer->work->tmp,

@@ -135,9 +135,9 @@ void apps_roll_back(const struct call *call) {
 
 static void add_record(const struct log_record *record, void *list) {
     json_array_append_new(list,
-                          json_pack("{s:I, s:o, s:s, s:s}", "serial", (json_int_t)record->serial,
+                          json_pack("{s:I, s:o, s:s, s:o}", "serial", (json_int_t)record->serial,
                                     "time", json_time(record->time), "level",
-                                    log_level_name(record->level), "text", record->text));
+                                    log_level_name(record->level), "text", json_text(record->text)));
 }
 
 /* An upload that failed leaves no app, but its log is still there to explain it. */

@@ -5,6 +5,7 @@
 struct matrix {
     struct arena *arena;
     GHashTable *described; /* struct source to its JSON, since apps share most of theirs */
+    GHashTable *samples;   /* struct source to its struct str, likewise */
     json_t *rows;          /* library name to app name to cell */
 };
 
@@ -29,6 +30,16 @@ static struct str sample_class(const struct source *source) {
     return sample;
 }
 
+static struct str sample_of(struct matrix *matrix, const struct source *source) {
+    struct str *sample = g_hash_table_lookup(matrix->samples, source);
+    if (!sample) {
+        sample = ARENA_NEW(matrix->arena, struct str);
+        *sample = sample_class(source);
+        g_hash_table_insert(matrix->samples, (void *)source, sample);
+    }
+    return *sample;
+}
+
 static json_t *member(json_t *object, const char *key) {
     if (!json_object_get(object, key))
         json_object_set_new(object, key, json_object());
@@ -37,7 +48,7 @@ static json_t *member(json_t *object, const char *key) {
 
 static void add_jar(struct matrix *matrix, const char *app, const struct loader *loader,
                     const struct source *jar) {
-    struct str sample = sample_class(jar);
+    struct str sample = sample_of(matrix, jar);
     struct found found = sample.data ? loader_find_class(loader, sample, NULL) : (struct found){0};
     const struct source *winner = sample.data ? (found.entry ? found.entry->source : NULL) : jar;
     const char *library = json_string_value(json_object_get(described(matrix, jar), "library"));
@@ -69,7 +80,8 @@ static void release_json(void *json) {
 void libraries_show(const struct call *call) {
     g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, release_json);
     g_autoptr(GPtrArray) apps = deployer_apps(call->admin->deployer);
-    struct matrix matrix = {call->arena, sources, json_object()};
+    g_autoptr(GHashTable) samples = g_hash_table_new(NULL, NULL);
+    struct matrix matrix = {call->arena, sources, samples, json_object()};
     json_t *names = json_array();
     for (size_t i = 0; i < apps->len; i++) {
         struct app *app = apps->pdata[i];

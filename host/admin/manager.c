@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "admin/audit.h"
+#include "admin/labels.h"
 #include "deploy/names.h"
 #include "deploy/operations.h"
 #include "hostel/files.h"
@@ -43,9 +44,26 @@ static bool needs_app(const struct order *order, struct error *err) {
                       : error_set(err, "the parameter path must be given, as in path=/shop");
 }
 
-static bool change(const struct order *order, const struct manager_command *command,
-                   struct error *err) {
-    return needs_app(order, err) &&
+/* It lasts as long as the call. */
+static struct app *find_app(const struct order *order) {
+    return ARENA_OWN(order->call->arena, deployer_find(order->deployer, order->app), app_unref);
+}
+
+static const char *version_named(const struct order *order) {
+    const char *version = call_parameter(order->call, "version");
+    return version ? version : "";
+}
+
+/* A script that deploys version 2 and then undeploys version 1 must not take the app down. */
+static bool needs_version(const struct order *order, struct error *err) {
+    const char *version = version_named(order);
+    struct app *app = *version ? find_app(order) : NULL;
+    return !app || strcmp(label_of(order->call, app), version) == 0 ||
+           error_set(err, "No context exists named [%s##%s]", shown_path(order, order->app), version);
+}
+
+static bool change(const struct order *order, const struct manager_command *command, struct error *err) {
+    return needs_app(order, err) && needs_version(order, err) &&
            command->operation(order->deployer, order->app, err) == DEPLOY_DONE;
 }
 
@@ -81,9 +99,12 @@ static bool deploy(const struct order *order, const struct manager_command *comm
     if (call_parameter(call, "config"))
         return error_set(
             err, "a context file cannot be given; put it in the WAR as META-INF/context.xml");
-    struct app *existing =
-        ARENA_OWN(call->arena, deployer_find(order->deployer, order->app), app_unref);
-    if (existing && !is_true(order, "update") && !call_parameter(call, "version"))
+    const char *version = version_named(order);
+    for (const char *at = version; *at; at++)
+        if (g_ascii_iscntrl(*at) || *at == ':')
+            return error_set(err, "a version cannot hold colons or control characters");
+    struct app *app = find_app(order);
+    if (app && !is_true(order, "update") && (!*version || strcmp(label_of(call, app), version) == 0))
         return error_set(err, "Application already exists at path [%s]",
                          shown_path(order, order->app));
     const char *war = call_parameter(call, "war");
@@ -93,7 +114,11 @@ static bool deploy(const struct order *order, const struct manager_command *comm
     int status;
     const char *archive =
         uploaded ? call_store_body(call, &status, err) : copy_local_archive(order, war, err);
-    return archive && deploy_upload(order->deployer, order->app, archive, err) == DEPLOY_DONE;
+    if (!archive || deploy_upload(order->deployer, order->app, archive, err) != DEPLOY_DONE)
+        return false;
+    if (*version && (app = find_app(order)))
+        label_set(call, app, version);
+    return true;
 }
 
 static bool list(const struct order *order, const struct manager_command *command,
@@ -103,9 +128,10 @@ static bool list(const struct order *order, const struct manager_command *comman
     g_string_append(order->out, "OK - Listed applications for virtual host [localhost]\n");
     for (size_t i = 0; i < apps->len; i++) {
         struct app *app = apps->pdata[i];
-        g_string_append_printf(order->out, "%s:%s:%zu:%s\n", shown_path(order, app->name),
+        const char *label = label_of(order->call, app);
+        g_string_append_printf(order->out, "%s:%s:%zu:%s%s%s\n", shown_path(order, app->name),
                                app_status(app, order->call->arena).running ? "running" : "stopped",
-                               session_store_count(app->sessions), app->name);
+                               session_store_count(app->sessions), app->name, *label ? "##" : "", label);
     }
     return true;
 }
@@ -115,8 +141,7 @@ static bool sessions(const struct order *order, const struct manager_command *co
     (void)command;
     if (!needs_app(order, err))
         return false;
-    struct app *app =
-        ARENA_OWN(order->call->arena, deployer_find(order->deployer, order->app), app_unref);
+    struct app *app = find_app(order);
     const struct instance *running = app ? app_status(app, order->call->arena).running : NULL;
     if (!running)
         return error_set(err, "No running application at context path [%s]",
@@ -127,6 +152,14 @@ static bool sessions(const struct order *order, const struct manager_command *co
                            "All: [%zu] sessions\n",
                            shown_path(order, app->name), running->webapp->session.timeout_minutes,
                            session_store_count(app->sessions));
+    return true;
+}
+
+/* Every resource here belongs to one app, so the list is empty. */
+static bool global_resources(const struct order *order, const struct manager_command *command,
+                        struct error *err) {
+    (void)command, (void)err;
+    g_string_append(order->out, "OK - Listed global resources of all types\n");
     return true;
 }
 
@@ -176,6 +209,7 @@ static const struct manager_command commands[] = {
     {"reload", change, deploy_reload, "Reloaded"},
     {"list", list, NULL, NULL},
     {"sessions", sessions, NULL, NULL},
+    {"resources", global_resources, NULL, NULL},
     {"serverinfo", server_info, NULL, NULL},
     {"findleaks", find_leaks, NULL, NULL},
     {"threaddump", thread_dump, NULL, NULL},

@@ -2,11 +2,14 @@
 
 import subprocess
 from base64 import b64encode
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
 from harness.client import send
 from harness.fixtures import SYSTEM_JARS
+from support.host import PATIENCE
 from support.tenant import label_of, tenant
 
 BUILD_FILE = """<project>
@@ -45,7 +48,7 @@ def test_tomcats_ant_tasks(host, fixtures, tmp_path):
         'deploy path="/a/b" war="red.war"',
         f'deploy path="/a/b" localWar="file:{tmp_path}/blue.war" update="true"',
         *(f'{task} path="/a/b"' for task in ("stop", "start", "reload", "sessions")),
-        "list", "serverinfo", "findleaks", "threaddump",
+        "list", "resources", "findleaks", "threaddump",
     )  # fmt: skip
     assert status == 0, output
     assert "/a/b:running:0:a#b" in output
@@ -81,3 +84,29 @@ def test_requests_that_a_web_page_makes_are_refused(host, headers):
 def test_the_json_api_takes_no_basic_login(host):
     login = "Basic " + b64encode(f"ci:{host.token}".encode()).decode()
     assert send(host.admin_port, "/api/apps", headers={"Authorization": login}).status == 401
+
+
+def test_a_command_for_another_version_leaves_the_app_alone(host, fixtures):
+    def deploy(version, label):
+        return manage(host, f"deploy?path=%2Fv&version={version}", "PUT", tenant(fixtures, label))
+
+    assert deploy("1", "red").text.startswith("OK - ")
+    assert deploy("1", "blue").text.startswith("FAIL - Application already")
+    assert deploy("2", "blue").text.startswith("OK - ")
+    assert "/v:running:0:v##2\n" in manage(host, "list").text
+    assert manage(host, "undeploy?path=%2Fv&version=1").text.startswith("FAIL - No context")
+    assert label_of(host, "/v") == "blue"
+    for command in ("stop", "start", "undeploy"):
+        assert manage(host, f"{command}?path=%2Fv&version=2").text.startswith("OK - ")
+
+
+def test_what_cargo_and_the_maven_plugin_send(host, fixtures):
+    login = "Basic " + b64encode(f"ci:{host.token}".encode()).decode()
+    with closing(HTTPConnection("127.0.0.1", host.admin_port, timeout=PATIENCE)) as connection:
+        chunks = iter([tenant(fixtures, "red")])
+        path = "/manager/text/deploy?path=%2Ftool&update=true&tag=t"
+        connection.request("PUT", path, chunks, {"Authorization": login})
+        assert connection.getresponse().read().startswith(b"OK - ")
+    assert manage(host, "serverinfo").text.startswith("OK - ")
+    assert manage(host, "stop?path=/tool%00x").text.startswith("FAIL - ")
+    assert manage(host, "stop?flag&bad=%&path=/tool").text.startswith("OK - ")
