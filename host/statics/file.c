@@ -10,6 +10,7 @@
 
 #include "hostel/loader.h"
 #include "log/log.h"
+#include "statics/version.h"
 #include "webapp/resources.h"
 
 enum {
@@ -122,7 +123,7 @@ static void remember(struct static_cache *cache, struct kept_file *kept) {
     g_rw_lock_writer_unlock(&cache->lock);
 }
 
-static bool load_from_disk(struct kept_file *kept, const char *path, struct error *err) {
+static bool load_from_disk(struct kept_file *kept, const char *path, int64_t read_at, struct error *err) {
     struct static_file *file = &kept->file;
     kept->disk_path = g_strdup(path);
     file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -138,12 +139,11 @@ static bool load_from_disk(struct kept_file *kept, const char *path, struct erro
         close(file->fd);
         file->fd = -1;
     }
-    const struct timespec *time = &kept->status.st_mtim;
-    file->modified = time->tv_sec;
+    file->modified = kept->status.st_mtim.tv_sec;
     /* Reproducible builds give every file one time, so the content tells versions apart better. */
     uint64_t version = file->content
                            ? str_hash((struct str){(const char *)file->content, (size_t)file->size})
-                           : (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec;
+                           : file_version(file->fd, &kept->status, has_settled(&kept->status, read_at));
     snprintf(file->etag, sizeof file->etag, "\"%" PRIx64 "-%" PRIx64 "\"", (uint64_t)file->size,
              version);
     return true;
@@ -184,7 +184,7 @@ static enum static_lookup load(const struct webapp *app, struct arena *arena, st
     kept->file.path = str_from(g_strdup(resource.path));
     int64_t read_at = g_get_real_time();
     struct error err = {0};
-    if (!(resource.file ? load_from_disk(kept, resource.file, &err)
+    if (!(resource.file ? load_from_disk(kept, resource.file, read_at, &err)
                         : load_from_jar(app, kept, &resource, &err))) {
         log_warning(app->spec.name, "cannot serve %s: %s", resource.path, err.message);
         return STATIC_UNREADABLE;

@@ -99,6 +99,11 @@ static bool map_default(const struct routes *routes, struct str path, struct map
     return take(out, routes->fallback, MATCH_DEFAULT, path, STR(""));
 }
 
+/* By its name, since an app may declare it again to give it options. */
+static bool is_jsp_servlet(const struct servlet_def *servlet) {
+    return servlet->kind == SERVLET_JSP && !servlet->jsp_file && strcmp(servlet->component.name, "jsp") == 0;
+}
+
 static struct str welcome_path(struct arena *arena, struct str folder, const char *file) {
     return str_from(arena_printf(arena, "%.*s%s", STR_ARG(folder), file));
 }
@@ -111,10 +116,13 @@ static bool map_welcome(const struct webapp *app, struct arena *arena, struct st
     for (size_t i = 0; i < app->welcome_files->len; i++) {
         struct str path = welcome_path(arena, folder, app->welcome_files->pdata[i]);
         struct web_resource file;
-        if (map_exact(routes, path, out) || map_prefix(routes, path, out))
+        if (map_exact(routes, path, out))
+            return true;
+        bool by_prefix = map_prefix(routes, path, out);
+        if (by_prefix && !is_jsp_servlet(out->servlet))
             return true;
         if (webapp_find_resource(app, arena, path, &file) && !file.is_folder)
-            return map_extension(routes, path, out) || map_default(routes, path, out);
+            return by_prefix || map_extension(routes, path, out) || map_default(routes, path, out);
     }
     for (size_t i = 0; i < app->welcome_files->len; i++)
         if (map_extension(routes, welcome_path(arena, folder, app->welcome_files->pdata[i]), out) &&
@@ -126,7 +134,7 @@ static bool map_welcome(const struct webapp *app, struct arena *arena, struct st
 /* A property group with a pattern such as "/pages/" and a star makes JSP pages of the files there,
  * each of which is its own servlet path. */
 static void narrow_to_page(struct mapping *mapping) {
-    if (mapping->servlet->kind == SERVLET_JSP && mapping->servlet->built_in) {
+    if (is_jsp_servlet(mapping->servlet)) {
         mapping->servlet_path = mapping->path;
         mapping->path_info = (struct str){0};
     }
@@ -139,7 +147,7 @@ void webapp_map(const struct webapp *app, struct arena *arena, struct str path,
     if (map_exact(routes, path, mapping))
         return;
     if (map_prefix(routes, path, mapping)) {
-        if (!is_folder || mapping->servlet->kind != SERVLET_JSP || !mapping->servlet->built_in) {
+        if (!is_folder || !is_jsp_servlet(mapping->servlet)) {
             narrow_to_page(mapping);
             return;
         }

@@ -59,8 +59,10 @@ struct webapp *webapp_new(const struct webapp_spec *spec) {
 }
 
 void webapp_free(struct webapp *app) {
-    if (app)
-        arena_free(app->arena);
+    if (!app)
+        return;
+    g_clear_pointer(&app->jar_folders, g_hash_table_unref);
+    arena_free(app->arena);
 }
 
 static struct param *find_param(const GPtrArray *params, const char *name) {

@@ -5,9 +5,8 @@
 #include "hostel/files.h"
 #include "hostel/loader.h"
 #include "http/uri.h"
+#include "webapp/jar_folders.h"
 #include "webapp/scan/scan.h"
-
-#define IN_JAR "META-INF/resources"
 
 struct str path_extension(struct str path) {
     for (size_t at = path.len; at > 0 && path.data[at - 1] != '/'; at--)
@@ -51,26 +50,16 @@ static bool find_on_disk(const struct webapp *app, struct arena *arena, struct s
     return true;
 }
 
-/* Jars need not list their directories, so a folder is known by what lies in it. */
-static const struct entry *first_below(const struct source *jar, struct str prefix) {
-    for (size_t i = 0; i < jar->entry_count; i++)
-        if (str_starts_with(jar->entries[i].name, prefix))
-            return &jar->entries[i];
-    return NULL;
-}
-
-static struct str jar_folder(struct arena *arena, struct str path) {
-    return str_from(arena_printf(arena, IN_JAR "%.*s/", STR_ARG(without_last_slash(path))));
-}
-
 static bool find_in_jars(const struct webapp *app, struct arena *arena, struct str path,
                          struct web_resource *found) {
     const GPtrArray *jars = app->resource_jars;
     if (!jars->len)
         return false;
-    struct str name = str_from(arena_printf(arena, IN_JAR "%s", path.data));
+    struct str name = str_from(arena_printf(arena, JAR_RESOURCES "%s", path.data));
     const struct entry *entry = NULL;
-    for (size_t i = 0; !entry && i < jars->len; i++)
+    /* The loader overlooks a last slash, which would lead round the rules for "*.jsp" and the like. */
+    bool may_be_file = !str_ends_with(path, STR("/"));
+    for (size_t i = 0; may_be_file && !entry && i < jars->len; i++)
         entry = source_file(jars->pdata[i], name);
     if (entry) {
         *found = (struct web_resource){.path = path.data,
@@ -79,11 +68,10 @@ static bool find_in_jars(const struct webapp *app, struct arena *arena, struct s
                                        .modified = archive_entry_time(entry->stored) * 1000};
         return true;
     }
-    struct str prefix = jar_folder(arena, path);
-    for (size_t i = 0; !entry && i < jars->len; i++)
-        entry = first_below(jars->pdata[i], prefix);
-    *found = (struct web_resource){.is_folder = true, .path = path.data, .entry = entry};
-    return entry;
+    const struct jar_folder *folder = jar_folder_find(app, without_last_slash(path));
+    if (folder)
+        *found = (struct web_resource){.is_folder = true, .path = path.data, .entry = folder->entry};
+    return folder;
 }
 
 bool webapp_find_resource(const struct webapp *app, struct arena *arena, struct str path,
@@ -100,9 +88,10 @@ const char *webapp_resource_url(const struct webapp *app, struct arena *arena, s
     if (found.file)
         return url_of_file(arena,
                            arena_printf(arena, "%s%s", found.file, found.is_folder ? "/" : ""));
-    return url_of_jar_entry(arena, found.entry->source->path,
-                            found.is_folder ? jar_folder(arena, str_from(found.path))
-                                            : found.entry->name);
+    struct str name = found.entry->name;
+    if (found.is_folder)
+        name = str_from(arena_printf(arena, JAR_RESOURCES "%.*s/", STR_ARG(without_last_slash(str_from(found.path)))));
+    return url_of_jar_entry(arena, found.entry->source->path, name);
 }
 
 static void list_on_disk(const struct webapp *app, struct arena *arena, struct str folder,
@@ -123,17 +112,11 @@ static void list_on_disk(const struct webapp *app, struct arena *arena, struct s
     }
 }
 
-static void list_in_jar(const struct source *jar, struct arena *arena, struct str prefix,
-                        GHashTable *paths) {
-    for (size_t i = 0; i < jar->entry_count; i++) {
-        const struct entry *entry = &jar->entries[i];
-        if (!str_starts_with(entry->name, prefix))
-            continue;
-        struct str below = str_slice(entry->name, prefix.len, entry->name.len);
-        struct str child = str_split(&below, '/');
-        g_hash_table_add(paths, arena_printf(arena, "%s%.*s%s", prefix.data + strlen(IN_JAR),
-                                             STR_ARG(child),
-                                             below.data || entry->is_directory ? "/" : ""));
+static void add_children(const GArray *children, const char *ending, struct arena *arena,
+                         GHashTable *paths) {
+    for (size_t i = 0; i < children->len; i++) {
+        struct str child = g_array_index(children, struct str, i);
+        g_hash_table_add(paths, arena_printf(arena, "%.*s%s", STR_ARG(child), ending));
     }
 }
 
@@ -146,8 +129,11 @@ GPtrArray *webapp_resource_paths(const struct webapp *app, struct arena *arena, 
         return NULL;
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     list_on_disk(app, arena, path, paths);
-    for (size_t i = 0; i < app->resource_jars->len; i++)
-        list_in_jar(app->resource_jars->pdata[i], arena, jar_folder(arena, path), paths);
+    const struct jar_folder *folder = jar_folder_find(app, without_last_slash(path));
+    if (folder) {
+        add_children(folder->files, "", arena, paths);
+        add_children(folder->folders, "/", arena, paths);
+    }
     GPtrArray *sorted = ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref);
     GHashTableIter each;
     g_hash_table_iter_init(&each, paths);

@@ -69,7 +69,8 @@ struct webapp {
     GHashTable *servlets_by_name, *filters_by_name, *mappings_by_pattern;
     struct routes *routes;
     GPtrArray *resource_jars; /* the sources that have META-INF/resources, in order */
-    struct static_cache *_Atomic static_cache; /* made at first use */
+    GHashTable *jar_folders; /* made at first use */
+    struct static_cache *_Atomic static_cache; /* likewise */
 };
 
 /* Builds the loader and the model. Blocks, and needs no JVM. */

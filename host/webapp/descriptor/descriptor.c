@@ -34,7 +34,8 @@ static void read_mime_mapping(struct merge *merge, const struct xml_node *node) 
 }
 
 static void read_welcome_files(struct merge *merge, const struct xml_node *node) {
-    merge_claim(merge, "the", node->name)->item = merge->app->welcome_files;
+    if (xml_child(node, "welcome-file"))
+        merge_claim(merge, "the", node->name)->item = merge->app->welcome_files;
     XML_EACH (file, node, "welcome-file")
         merge_member(merge, file->name, merge->app->welcome_files,
                      file->text + strspn(file->text, "/"));

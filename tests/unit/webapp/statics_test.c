@@ -1,5 +1,6 @@
 #include <stdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "app.h"
 #include "statics/statics.h"
@@ -125,4 +126,31 @@ Test(statics, serves_large_files_from_disk_and_from_jars) {
     cr_assert_str_eq(ASK(.path = STR("/jar.bin"), .conditions[STATIC_RANGE] = tail), "206 xyx");
     test_write_text("app/jar.bin", "own");
     cr_assert_str_eq(GET("/jar.bin"), "200 own");
+}
+
+static struct str tag_of_large_file(char letter) {
+    g_autofree char *text = g_strnfill(100000, 'x');
+    text[99999] = letter;
+    test_write_text("app/bundle.js", text);
+    cr_assert_eq(utime(test_path("app/bundle.js"), &(struct utimbuf){1, 1}), 0);
+    g_usleep(G_USEC_PER_SEC / 10);
+    ASK(.path = STR("/bundle.js"), .method = STR("HEAD"));
+    struct str tag = header("ETag");
+    cr_assert_str_eq(ASK(.path = STR("/bundle.js"), .conditions[STATIC_IF_NONE_MATCH] = tag), "304 ");
+    return tag;
+}
+
+Test(statics, tags_a_large_file_by_its_content_when_its_size_and_time_stay) {
+    struct str first = tag_of_large_file('a');
+    cr_assert_not(str_equal(tag_of_large_file('b'), first));
+    cr_assert(str_equal(tag_of_large_file('a'), first));
+}
+
+Test(statics, never_takes_a_file_in_a_jar_for_a_folder_s_path) {
+    test_jar("app/WEB-INF/lib/a.jar", TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/page.jsp", "source"),
+       TEXT_ENTRY("META-INF/resources/plain.txt", "text")));
+    app = app_open(NULL);
+    const char *paths[] = {"/page.jsp", "/page.jsp/", "/page.jsp//", "/page.jsp/.", "/page.jsp/x/..", "/plain.txt/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        cr_assert_str_eq(ASK(.path = str_from(paths[i])), "404 ", "%s", paths[i]);
 }
