@@ -19,7 +19,8 @@ static bool comes_from_a_page(struct exchange *exchange) {
     struct str site = exchange_header(exchange, STR("Sec-Fetch-Site"));
     if (site.data)
         return !str_equal(site, STR("none")) && !str_equal(site, STR("same-origin"));
-    return exchange_header(exchange, STR("Origin")).data || exchange_header(exchange, STR("Referer")).data ||
+    return exchange_header(exchange, STR("Origin")).data ||
+           exchange_header(exchange, STR("Referer")).data ||
            (str_starts_with(exchange_header(exchange, STR("User-Agent")), STR("Mozilla/")) &&
             exchange_header(exchange, STR("Accept-Language")).data);
 }
@@ -102,7 +103,8 @@ static struct http_lane *admit(struct exchange *exchange, void *arg) {
     return NULL;
 }
 
-static struct http_lane *open_lane(struct admin *admin, void (*handler)(struct exchange *, void *)) {
+static struct http_lane *open_lane(struct admin *admin,
+                                   void (*handler)(struct exchange *, void *)) {
     struct http_lane *lane = http_lane_new("admin", THREADS, QUEUED);
     http_lane_set_handler(lane, handler, admin);
     http_lane_release(lane);

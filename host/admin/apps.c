@@ -30,11 +30,13 @@ static json_t *running_json(const struct instance *running) {
 }
 
 static json_t *counters_json(struct counters counters) {
-    json_t *json = json_pack("{s:f}", "latency_seconds", (double)counters.lane.latency_microseconds / G_USEC_PER_SEC);
+    json_t *json = json_pack("{s:f}", "latency_seconds",
+                             (double)counters.lane.latency_microseconds / G_USEC_PER_SEC);
     for (size_t kind = 0; kind < COUNTER_KINDS; kind++) {
         double value = counters.values[kind];
         json_object_set_new(json, counter_kinds[kind].key,
-                            kind == COUNTER_CPU ? json_real(value) : json_integer((json_int_t)value));
+                            kind == COUNTER_CPU ? json_real(value)
+                                                : json_integer((json_int_t)value));
     }
     return json;
 }
@@ -134,10 +136,10 @@ void apps_roll_back(const struct call *call) {
 }
 
 static void add_record(const struct log_record *record, void *list) {
-    json_array_append_new(list,
-                          json_pack("{s:I, s:o, s:s, s:o}", "serial", (json_int_t)record->serial,
-                                    "time", json_time(record->time), "level",
-                                    log_level_name(record->level), "text", json_text(record->text)));
+    json_array_append_new(
+        list, json_pack("{s:I, s:o, s:s, s:o}", "serial", (json_int_t)record->serial, "time",
+                        json_time(record->time), "level", log_level_name(record->level), "text",
+                        json_text(record->text)));
 }
 
 /* An upload that failed leaves no app, but its log is still there to explain it. */

@@ -43,7 +43,8 @@ void call_reply_text(const struct call *call, int status, const char *type, cons
 void call_reply(const struct call *call, int status, json_t *body) {
     g_autofree char *text = json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(body);
-    call_reply_text(call, text ? status : 500, "application/json", text ? text : "{\"error\":\"the reply cannot be written as JSON\"}");
+    call_reply_text(call, text ? status : 500, "application/json",
+                    text ? text : "{\"error\":\"the reply cannot be written as JSON\"}");
 }
 
 void call_fail(const struct call *call, int status, const char *format, ...) {
@@ -92,4 +93,3 @@ const char *call_store_body(const struct call *call, int *status, struct error *
     close(fd);
     return ok ? path : NULL;
 }
-

@@ -47,4 +47,3 @@ void call_fail(const struct call *call, int status, const char *format, ...)
 /* Stores the request's body in work/tmp, and returns the path, which lasts as long as the call.
  * On failure `status` says how to reply. */
 const char *call_store_body(const struct call *call, int *status, struct error *err);
-

@@ -23,9 +23,10 @@ void label_set(const struct call *call, struct app *app, const char *text) {
 
 const char *label_of(const struct call *call, struct app *app) {
     struct app_status status = app_status(app, call->arena);
-    const struct version *version = status.running         ? &status.running->version
-                                    : status.version_count ? &status.versions[status.version_count - 1]
-                                                           : NULL;
+    const struct version *version = status.running ? &status.running->version
+                                    : status.version_count
+                                        ? &status.versions[status.version_count - 1]
+                                        : NULL;
     g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     const struct label *label = labels ? g_hash_table_lookup(labels, app->name) : NULL;
     return label && version && label->version.id == version->id &&

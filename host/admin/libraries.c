@@ -56,9 +56,12 @@ static void add_jar(struct matrix *matrix, const char *app, const struct loader 
         return;
     json_t *cell = member(member(matrix->rows, library), app);
     if (!json_object_get(cell, "gets"))
-        json_object_update_new(cell, json_pack("{s:O, s:o, s:[]}", "gets", described(matrix, winner),
-                                               "class", json_text(sample.data ? g_strdelimit(arena_cstr(matrix->arena, sample), "/", '.') : NULL),
-                                               "shadowed"));
+        json_object_update_new(
+            cell, json_pack("{s:O, s:o, s:[]}", "gets", described(matrix, winner), "class",
+                            json_text(sample.data ? g_strdelimit(arena_cstr(matrix->arena, sample),
+                                                                 "/", '.')
+                                                  : NULL),
+                            "shadowed"));
     if (json_object_get(cell, "gets") != described(matrix, jar))
         json_array_append(json_object_get(cell, "shadowed"), described(matrix, jar));
 }

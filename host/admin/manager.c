@@ -59,10 +59,12 @@ static bool needs_version(const struct order *order, struct error *err) {
     const char *version = version_named(order);
     struct app *app = *version ? find_app(order) : NULL;
     return !app || strcmp(label_of(order->call, app), version) == 0 ||
-           error_set(err, "No context exists named [%s##%s]", shown_path(order, order->app), version);
+           error_set(err, "No context exists named [%s##%s]", shown_path(order, order->app),
+                     version);
 }
 
-static bool change(const struct order *order, const struct manager_command *command, struct error *err) {
+static bool change(const struct order *order, const struct manager_command *command,
+                   struct error *err) {
     return needs_app(order, err) && needs_version(order, err) &&
            command->operation(order->deployer, order->app, err) == DEPLOY_DONE;
 }
@@ -104,7 +106,8 @@ static bool deploy(const struct order *order, const struct manager_command *comm
         if (g_ascii_iscntrl(*at) || *at == ':')
             return error_set(err, "a version cannot hold colons or control characters");
     struct app *app = find_app(order);
-    if (app && !is_true(order, "update") && (!*version || strcmp(label_of(call, app), version) == 0))
+    if (app && !is_true(order, "update") &&
+        (!*version || strcmp(label_of(call, app), version) == 0))
         return error_set(err, "Application already exists at path [%s]",
                          shown_path(order, order->app));
     const char *war = call_parameter(call, "war");
@@ -131,7 +134,8 @@ static bool list(const struct order *order, const struct manager_command *comman
         const char *label = label_of(order->call, app);
         g_string_append_printf(order->out, "%s:%s:%zu:%s%s%s\n", shown_path(order, app->name),
                                app_status(app, order->call->arena).running ? "running" : "stopped",
-                               session_store_count(app->sessions), app->name, *label ? "##" : "", label);
+                               session_store_count(app->sessions), app->name, *label ? "##" : "",
+                               label);
     }
     return true;
 }
@@ -157,7 +161,7 @@ static bool sessions(const struct order *order, const struct manager_command *co
 
 /* Every resource here belongs to one app, so the list is empty. */
 static bool global_resources(const struct order *order, const struct manager_command *command,
-                        struct error *err) {
+                             struct error *err) {
     (void)command, (void)err;
     g_string_append(order->out, "OK - Listed global resources of all types\n");
     return true;

@@ -13,18 +13,18 @@ static json_t *finding_to_json(const struct finding *finding) {
     json_t *path = json_array();
     for (size_t i = 0; i < finding->path_length; i++)
         json_array_append_new(path, json_printable(finding->path[i]));
-    return json_pack("{ss ss so so so so so so so ss sI sb}",         //
-                     "severity", severity_name(finding->severity),    //
-                     "error", finding->error,                         //
+    return json_pack("{ss ss so so so so so so so ss sI sb}",             //
+                     "severity", severity_name(finding->severity),        //
+                     "error", finding->error,                             //
                      "from", json_printable(finding->from),               //
                      "target", json_printable(finding->target),           //
                      "message", json_printable(finding->message),         //
                      "from_jar", json_printable(finding->from_jar),       //
                      "target_jar", json_printable(finding->target_jar),   //
                      "fitting_jar", json_printable(finding->fitting_jar), //
-                     "path", path,                                    //
-                     "reach", reach_name(finding->reach),             //
-                     "count", (json_int_t)finding->count,             //
+                     "path", path,                                        //
+                     "reach", reach_name(finding->reach),                 //
+                     "count", (json_int_t)finding->count,                 //
                      "accepted", finding->accepted);
 }
 

@@ -2,13 +2,13 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "json/text.h"
 #include "cli/commands.h"
 #include "hostel/files.h"
 #include "hostel/parallel.h"
 #include "hostel/skim.h"
 #include "hostel/verify.h"
 #include "verify/inputs.h"
+#include "json/text.h"
 
 struct survey {
     const struct inputs *inputs;

@@ -42,6 +42,7 @@ struct tls_facts {
 /* Who asked and for what host, as told by a trusted proxy if there is one. */
 struct http_origin {
     bool secure;
+    bool scheme_is_forwarded; /* a trusted proxy named it */
     const char *scheme;
     const char *server_name; /* an IPv6 address is in brackets */
     int server_port;

@@ -36,12 +36,18 @@ static bool covers(const struct access_rule *rule, struct str method) {
     return !rule->methods->len || lists(rule->methods, method) != rule->omits;
 }
 
+/* As in Tomcat, "/" also names the root itself, and there it outranks any prefix. */
+static size_t rank_of(const struct constraint *constraint, struct str path) {
+    return path.len == 1 && strcmp(constraint->pattern, "/") == 0
+               ? URL_PATTERN_EXACT - 1
+               : url_pattern_rank(constraint->pattern, path);
+}
+
 struct requirement constraints_require(const struct webapp *app, struct str path, struct str method,
                                        const struct user_settings *user) {
     size_t best = 0;
     for (size_t i = 0; i < app->constraints->len; i++) {
-        size_t rank =
-            url_pattern_rank(((struct constraint *)app->constraints->pdata[i])->pattern, path);
+        size_t rank = rank_of(app->constraints->pdata[i], path);
         best = MAX(best, rank);
     }
     /* Rules combine to the most lenient of them, except that one which names no role denies. */
@@ -50,7 +56,7 @@ struct requirement constraints_require(const struct webapp *app, struct str path
     for (size_t i = 0; best && i < app->constraints->len; i++) {
         const struct constraint *constraint = app->constraints->pdata[i];
         const struct access_rule *rule = constraint->rule;
-        if (url_pattern_rank(constraint->pattern, path) != best)
+        if (rank_of(constraint, path) != best)
             continue;
         guarded = guarded || rule->roles->len;
         if (!covers(rule, method))

@@ -14,13 +14,34 @@ struct saved_request {
     struct str parts[SAVED_PARTS];
 };
 
+/* Anyone can have a request saved, so all apps' large ones together get a budget. */
+enum { LARGE_REQUEST = 1 << 10, LARGE_REQUESTS_BUDGET = 32 << 20 };
+static _Atomic size_t large_requests_size;
+
+static void release_large_request(void *packed) {
+    large_requests_size -= g_variant_get_size(packed);
+    g_variant_unref(packed);
+}
+
+/* NULL beyond the budget. */
+static GBytes *bytes_within_budget(GVariant *packed) {
+    size_t size = g_variant_get_size(packed);
+    if (size <= LARGE_REQUEST)
+        return g_variant_get_data_as_bytes(packed);
+    GBytes *bytes = g_bytes_new_with_free_func(g_variant_get_data(packed), size,
+                                               release_large_request, g_variant_ref(packed));
+    if ((large_requests_size += size) > LARGE_REQUESTS_BUDGET)
+        g_clear_pointer(&bytes, g_bytes_unref);
+    return bytes;
+}
+
 static void save_request(struct session *session, const struct saved_request *saved) {
     GVariant *parts[SAVED_PARTS];
     for (size_t i = 0; i < SAVED_PARTS; i++)
         parts[i] = g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, saved->parts[i].data,
                                              saved->parts[i].len, 1);
     g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new_tuple(parts, SAVED_PARTS));
-    session_set_saved_request(session, g_variant_get_data_as_bytes(packed));
+    session_set_saved_request(session, bytes_within_budget(packed));
 }
 
 static bool load_request(struct session *session, struct arena *arena,

@@ -1,6 +1,7 @@
 #include "security/security.h"
 
 #include "http/exchange.h"
+#include "http/uri.h"
 #include "log/log.h"
 #include "security/constraints.h"
 #include "security/login.h"
@@ -139,11 +140,31 @@ static struct requirement require(const struct caller *caller, struct str path) 
                                exchange_request(caller->visit->exchange)->method, caller->user);
 }
 
+/* Only a proxy on the standard port tells where TLS is to be had. One that names no scheme may
+ * be ending TLS itself, and a redirect would loop. */
+static struct security_verdict send_to_tls(struct exchange *exchange) {
+    enum { PLAIN_PORT = 80 };
+    const struct http_origin *origin = exchange_origin(exchange);
+    const struct http_request *request = exchange_request(exchange);
+    if (!origin->scheme_is_forwarded || origin->server_port != PLAIN_PORT ||
+        (request->known_method != HTTP_GET && request->known_method != HTTP_HEAD))
+        return verdict_error(403);
+    struct arena *arena = exchange_arena(exchange);
+    struct str target = uri_target(arena, request->path, request->query);
+    exchange_set_status(exchange, 302);
+    exchange_set_header(
+        exchange, STR("Location"),
+        str_from(arena_printf(arena, "https://%s%.*s", origin->server_name, STR_ARG(target))));
+    return (struct security_verdict){.action = SECURITY_ANSWERED};
+}
+
 static struct security_verdict enforce(struct caller *caller, struct str path) {
     struct exchange *exchange = caller->visit->exchange;
     struct requirement requirement = require(caller, path);
-    if (requirement.denied || (requirement.needs_tls && !exchange_origin(exchange)->secure))
+    if (requirement.denied)
         return verdict_error(403);
+    if (requirement.needs_tls && !exchange_origin(exchange)->secure)
+        return send_to_tls(exchange);
     if (!requirement.needs_user)
         return proceed;
     struct security_verdict verdict = security_authenticate(caller);

@@ -225,7 +225,7 @@ struct session *session_open(struct session_keeper *keeper, const char *id, stru
     struct session *session = session_store_redis(keeper->store, keeper->app)
                                   ? session_store_add(keeper->store, id, 0)
                                   : session_store_find(keeper->store, id);
-    if (session && !admit(session, keeper, id, err))
+    if (session && (session->state != SESSION_LIVE || !admit(session, keeper, id, err)))
         g_clear_pointer(&session, session_unref);
     return session;
 }
@@ -313,8 +313,11 @@ void session_set_timeout(struct session *session, int seconds) {
 bool session_is_gone(struct session *session) {
     if (session->state == SESSION_LIVE)
         return false;
-    HOLD(session);
-    return session->state == SESSION_GONE;
+    if (!g_rec_mutex_trylock(&session->busy))
+        return true;
+    bool gone = session->state == SESSION_GONE;
+    g_rec_mutex_unlock(&session->busy);
+    return gone;
 }
 
 void session_get_id(struct session *session, char id[SESSION_ID_LENGTH + 1]) {

@@ -21,10 +21,10 @@ enum session_event {
     SESSION_CREATED,
     SESSION_LOAD,    /* take these attributes, making the copy if need be */
     SESSION_SAVE,    /* give the attributes, or NULL if they cannot have changed */
-    SESSION_PUT_BY,  /* the same for the last time: unbind what cannot be carried */
+    SESSION_PUT_BY,  /* the same for the last time */
     SESSION_RENAMED, /* the id has changed */
     SESSION_ENDED,   /* tell the listeners, and forget the copy */
-    SESSION_DROPPED, /* forget the copy, as the session lives on elsewhere */
+    SESSION_DROPPED, /* it lives on elsewhere: unbind what was not carried, forget the copy */
 };
 
 /* Returns false if a load fails. `result` is set by the two events that give attributes. */
@@ -134,7 +134,8 @@ void session_expire_if_due(struct session *session);
 void session_part_from(struct session *session, struct session_keeper *keeper, bool for_good);
 void session_set_timeout(struct session *session, int seconds);
 
-/* Waits if another thread is ending it. */
+/* While it is ending, it lives on only for the thread that tells the listeners. Others do not wait
+ * for those, which may want a lock that the caller holds. */
 bool session_is_gone(struct session *session);
 
 void session_get_id(struct session *session, char id[SESSION_ID_LENGTH + 1]);

@@ -123,7 +123,8 @@ static void remember(struct static_cache *cache, struct kept_file *kept) {
     g_rw_lock_writer_unlock(&cache->lock);
 }
 
-static bool load_from_disk(struct kept_file *kept, const char *path, int64_t read_at, struct error *err) {
+static bool load_from_disk(struct kept_file *kept, const char *path, int64_t read_at,
+                           struct error *err) {
     struct static_file *file = &kept->file;
     kept->disk_path = g_strdup(path);
     file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -141,9 +142,9 @@ static bool load_from_disk(struct kept_file *kept, const char *path, int64_t rea
     }
     file->modified = kept->status.st_mtim.tv_sec;
     /* Reproducible builds give every file one time, so the content tells versions apart better. */
-    uint64_t version = file->content
-                           ? str_hash((struct str){(const char *)file->content, (size_t)file->size})
-                           : file_version(file->fd, &kept->status, has_settled(&kept->status, read_at));
+    uint64_t version =
+        file->content ? str_hash((struct str){(const char *)file->content, (size_t)file->size})
+                      : file_version(file->fd, &kept->status, has_settled(&kept->status, read_at));
     snprintf(file->etag, sizeof file->etag, "\"%" PRIx64 "-%" PRIx64 "\"", (uint64_t)file->size,
              version);
     return true;

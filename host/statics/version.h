@@ -6,5 +6,6 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* `status` is that of `fd`. With `settled`, no change to the file can leave that status as it is. */
+/* `status` is that of `fd`. With `settled`, no change to the file can leave that status as it is.
+ */
 uint64_t file_version(int fd, const struct stat *status, bool settled);

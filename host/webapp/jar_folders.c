@@ -17,9 +17,9 @@ static void free_folder(void *thing) {
 static struct jar_folder *add_folder(GHashTable *index, struct str path,
                                      const struct entry *entry) {
     struct indexed_folder *indexed = g_new(struct indexed_folder, 1);
-    *indexed = (struct indexed_folder){{entry, g_array_new(false, false, sizeof path),
-                                        g_array_new(false, false, sizeof path)},
-                                       path};
+    *indexed = (struct indexed_folder){
+        {entry, g_array_new(false, false, sizeof path), g_array_new(false, false, sizeof path)},
+        path};
     g_hash_table_insert(index, &indexed->path, indexed);
     return &indexed->folder;
 }

@@ -13,9 +13,11 @@ static const struct param web_types[] = {
     {"gif", "image/gif"},         {"webp", "image/webp"},
     {"ico", "image/x-icon"},      {"woff", "font/woff"},
     {"woff2", "font/woff2"},      {"pdf", "application/pdf"},
-    {"wasm", "application/wasm"}, {"avif", "image/avif"}, {"ttf", "font/ttf"}, {"otf", "font/otf"},
- {"mp4", "video/mp4"}, {"webm", "video/webm"}, {"mp3", "audio/mpeg"}, {"csv", "text/csv"}, {"zip", "application/zip"},
- {"webmanifest", "application/manifest+json"},
+    {"wasm", "application/wasm"}, {"avif", "image/avif"},
+    {"ttf", "font/ttf"},          {"otf", "font/otf"},
+    {"mp4", "video/mp4"},         {"webm", "video/webm"},
+    {"mp3", "audio/mpeg"},        {"csv", "text/csv"},
+    {"zip", "application/zip"},   {"webmanifest", "application/manifest+json"},
 };
 
 static void *read_system_types(void *unused G_GNUC_UNUSED) {

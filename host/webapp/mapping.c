@@ -101,7 +101,8 @@ static bool map_default(const struct routes *routes, struct str path, struct map
 
 /* By its name, since an app may declare it again to give it options. */
 static bool is_jsp_servlet(const struct servlet_def *servlet) {
-    return servlet->kind == SERVLET_JSP && !servlet->jsp_file && strcmp(servlet->component.name, "jsp") == 0;
+    return servlet->kind == SERVLET_JSP && !servlet->jsp_file &&
+           strcmp(servlet->component.name, "jsp") == 0;
 }
 
 static struct str welcome_path(struct arena *arena, struct str folder, const char *file) {

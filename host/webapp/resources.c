@@ -57,7 +57,8 @@ static bool find_in_jars(const struct webapp *app, struct arena *arena, struct s
         return false;
     struct str name = str_from(arena_printf(arena, JAR_RESOURCES "%s", path.data));
     const struct entry *entry = NULL;
-    /* The loader overlooks a last slash, which would lead round the rules for "*.jsp" and the like. */
+    /* The loader overlooks a last slash, which would lead round the rules for "*.jsp" and the like.
+     */
     bool may_be_file = !str_ends_with(path, STR("/"));
     for (size_t i = 0; may_be_file && !entry && i < jars->len; i++)
         entry = source_file(jars->pdata[i], name);
@@ -70,7 +71,8 @@ static bool find_in_jars(const struct webapp *app, struct arena *arena, struct s
     }
     const struct jar_folder *folder = jar_folder_find(app, without_last_slash(path));
     if (folder)
-        *found = (struct web_resource){.is_folder = true, .path = path.data, .entry = folder->entry};
+        *found =
+            (struct web_resource){.is_folder = true, .path = path.data, .entry = folder->entry};
     return folder;
 }
 
@@ -90,7 +92,8 @@ const char *webapp_resource_url(const struct webapp *app, struct arena *arena, s
                            arena_printf(arena, "%s%s", found.file, found.is_folder ? "/" : ""));
     struct str name = found.entry->name;
     if (found.is_folder)
-        name = str_from(arena_printf(arena, JAR_RESOURCES "%.*s/", STR_ARG(without_last_slash(str_from(found.path)))));
+        name = str_from(arena_printf(arena, JAR_RESOURCES "%.*s/",
+                                     STR_ARG(without_last_slash(str_from(found.path)))));
     return url_of_jar_entry(arena, found.entry->source->path, name);
 }
 

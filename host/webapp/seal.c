@@ -30,6 +30,12 @@ static void map_jsp_groups(struct webapp *app) {
     }
 }
 
+/* An @HttpConstraint that asks for nothing leaves its methods uncovered rather than opening them
+ * (Servlet 6.1, 13.4.1). */
+static bool is_a_constraint(const struct access_rule *rule) {
+    return rule->needs_role || rule->confidential || (rule->methods->len && !rule->omits);
+}
+
 static void add_servlet_constraints(struct webapp *app) {
     for (size_t i = 0; i < app->servlet_mappings->len; i++) {
         const struct servlet_mapping *mapping = app->servlet_mappings->pdata[i];
@@ -37,7 +43,8 @@ static void add_servlet_constraints(struct webapp *app) {
         if (!security || webapp_pattern_is_constrained(app, mapping->pattern))
             continue;
         for (size_t k = 0; k < security->rules->len; k++)
-            webapp_add_constraint(app, mapping->pattern, security->rules->pdata[k]);
+            if (is_a_constraint(security->rules->pdata[k]))
+                webapp_add_constraint(app, mapping->pattern, security->rules->pdata[k]);
     }
 }
 
@@ -65,6 +72,20 @@ static void warn_of_closed_doors(const struct webapp *app) {
         log_warning(app->spec.name, "some pages need a login, but hostel.yaml lists no users");
 }
 
+/* "debug" and the values that are so here anyway come with every copy of Tomcat's own web.xml. */
+static void warn_of_static_options(const struct webapp *app, const struct servlet_def *servlet) {
+    static const char *const so_anyway[] = {"listings=false", "readonly=true", "dirallowed=false",
+                                            NULL};
+    for (size_t i = 0; i < servlet->component.params->len; i++) {
+        const struct param *param = servlet->component.params->pdata[i];
+        g_autofree char *given = g_strconcat(param->name, "=", param->value, NULL);
+        g_autofree char *folded = g_ascii_strdown(given, -1);
+        if (strcmp(param->name, "debug") != 0 && !g_strv_contains(so_anyway, folded))
+            log_warning(app->spec.name, "the init parameter %s of the servlet '%s' is not honoured",
+                        given, servlet->component.name);
+    }
+}
+
 bool webapp_seal(struct webapp *app, struct error *err) {
     if (!check_complete(app, err))
         return false;
@@ -72,6 +93,8 @@ bool webapp_seal(struct webapp *app, struct error *err) {
         struct servlet_def *servlet = app->servlets->pdata[i];
         if (servlet->component.class_name)
             annotations_apply_to_servlet(app, servlet);
+        if (servlet->kind == SERVLET_DEFAULT)
+            warn_of_static_options(app, servlet);
     }
     map_jsp_groups(app);
     add_servlet_constraints(app);

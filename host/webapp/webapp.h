@@ -69,7 +69,7 @@ struct webapp {
     GHashTable *servlets_by_name, *filters_by_name, *mappings_by_pattern;
     struct routes *routes;
     GPtrArray *resource_jars; /* the sources that have META-INF/resources, in order */
-    GHashTable *jar_folders; /* made at first use */
+    GHashTable *jar_folders;  /* made at first use */
     struct static_cache *_Atomic static_cache; /* likewise */
 };
 

@@ -6,6 +6,11 @@ import pytest
 
 from harness.client import FORM
 from support.club import PASSWORD, Visitor, club, users
+from support.host import wait_until
+
+LISTINGS = """<servlet><servlet-name>default</servlet-name>
+  <servlet-class>org.apache.catalina.servlets.DefaultServlet</servlet-class>
+  <init-param><param-name>listings</param-name><param-value>true</param-value></init-param></servlet>"""
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +20,7 @@ def site(shared_host, fixtures):
         "old": club(fixtures, javax=True),
         "basic": club(fixtures, login="BASIC"),
         "digest": club(fixtures, login="DIGEST"),
+        "strict": club(fixtures, login="BASIC", extra="<deny-uncovered-http-methods/>" + LISTINGS),
     }
     shared_host.write({f"webapps/{name}.war": war for name, war in apps.items()})
     settings = {"users": users(), "http": {"trusted_proxies": ["127.0.0.1"]}}
@@ -100,3 +106,45 @@ def test_an_app_can_log_a_user_in(site):
     assert ann.text(right) == "ok | ann | FORM | true"
     assert ann.text("/inside/who") == "ann | FORM | true"
     assert ann.text(right) == "ServletException | ann | FORM | true"
+
+
+def test_servlet_security_holds_for_a_servlet_that_the_context_created(site):
+    assert site.request("/basic/made/x").status == 401
+    assert site.request("/basic/own/x").status == 200
+
+
+def test_methods_that_servlet_security_leaves_out_are_uncovered(site):
+    assert site.request("/basic/partly/x", "POST").status == 200
+    assert site.request("/strict/partly/x", "POST", basic()).status == 403
+    assert site.request("/strict/partly/x", headers=basic()).status == 200
+
+
+def test_an_option_of_the_default_servlet_is_named_and_lists_nothing(site):
+    assert "the init parameter listings=true of the servlet 'default'" in site.log()
+    assert site.request("/strict/").status == 404
+
+
+def test_a_proxy_s_plain_request_for_a_confidential_page_is_sent_to_tls(site):
+    plain = {"X-Forwarded-Proto": "http", "X-Forwarded-Host": "club.example"}
+    reply = site.request("/basic/secret/a%20b?c=d", headers=plain)
+    assert reply.status == 302
+    assert reply.header("Location") == "https://club.example/basic/secret/a%20b?c=d"
+    assert site.request("/basic/secret/who", "POST", plain).status == 403
+    for unsure in ({"X-Forwarded-Host": "club.example"}, plain | {"X-Forwarded-Port": "8000"}):
+        assert site.request("/basic/secret/who", headers=unsure).status == 403
+
+
+def test_requests_that_wait_for_a_login_have_a_budget(site, fixtures):
+    def landing(**request):
+        ann = Visitor(site.port, "crowd")
+        ann.text("/inside/echo", **request)
+        return ann.submit().header("Location")
+
+    post = {"method": "POST", "headers": FORM, "body": b"note=" + b"x" * 16000}
+    site.deploy("crowd", club(fixtures))
+    for _ in range(2100):
+        site.text("/crowd/inside/echo", **post)
+    assert [landing(**post), landing()] == ["/crowd/", "/crowd/inside/echo"]
+    site.undeploy("crowd")
+    site.deploy("crowd", club(fixtures))
+    wait_until(lambda: landing(**post) == "/crowd/inside/echo")

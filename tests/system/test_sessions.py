@@ -85,6 +85,7 @@ def test_sessions_and_logins_carry_over_a_redeploy(site, fixtures, name):
     assert ann.text("/desk/names") == "[tally]"
     assert ann.text("/inside/who") == "ann | FORM | true"
     assert "the session attribute rooted is not carried over" in site.log()
+    wait_until(lambda: f"unbound rooted of {ann.session}" in site.log())
 
     site.deploy(name, club(fixtures))
     assert ann.text("/desk/count") == "3"
@@ -134,3 +135,22 @@ def test_requests_may_race_to_use_rename_and_end_one_session(site):
     with ThreadPoolExecutor(6) as pool:
         assert set().union(*pool.map(act, range(6))) == {200}
     assert Visitor(site.port).text("/desk/count") == "1"
+
+
+def test_a_request_does_not_wait_for_the_listeners_of_a_session_that_is_ending(site):
+    assert Visitor(site.port).text("/desk/ending") == "ended"
+
+
+def test_what_cannot_be_carried_is_unbound_when_both_versions_have_used_the_session(site, fixtures):
+    site.deploy("overlap", club(fixtures))
+    ann = Visitor(site.port, "overlap")
+    ann.text("/desk/root")
+    with ThreadPoolExecutor(2) as pool:
+        held = pool.submit(site.text, "/overlap/desk/hold")
+        wait_until(lambda: "holding" in site.log())
+        deployed = pool.submit(site.deploy, "overlap", club(fixtures, version="2"))
+        wait_until(lambda: site.text("/overlap/desk/version") == "2")
+        assert ann.text("/desk/names") == "[tally]"
+        site.text("/overlap/desk/release")
+        held.result(), deployed.result()
+    wait_until(lambda: f"unbound rooted of {ann.session}" in site.log())

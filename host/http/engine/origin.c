@@ -16,6 +16,7 @@ const struct http_origin *exchange_origin(struct exchange *exchange) {
     bool secure = told.scheme ? strcmp(told.scheme, "https") == 0 : connection->tls != NULL;
     *origin = (struct http_origin){
         .secure = secure,
+        .scheme_is_forwarded = told.scheme,
         .scheme = secure ? "https" : "http",
         .remote_address = told.address ? told.address : connection->remote_address,
         .remote_port = told.address ? told.client_port : connection->remote_port,

@@ -99,30 +99,35 @@ Test(resources, join_the_files_of_the_app_and_of_its_jars) {
 
 Test(mapping, has_the_usual_welcome_files_when_the_list_is_empty) {
     test_write_text("app/index.html", "");
-    cr_assert_str_eq(mapped(app_open(WEB_APP("<welcome-file-list/>")), "/"), "default /index.html -");
+    cr_assert_str_eq(mapped(app_open(WEB_APP("<welcome-file-list/>")), "/"),
+                     "default /index.html -");
 }
 
 Test(mapping, finds_the_pages_of_a_group_when_the_jsp_servlet_is_declared_again) {
     test_write_text("app/pages/index.jsp", "");
-    struct webapp *app = app_open(WEB_APP(
-        "<servlet><servlet-name>jsp</servlet-name>"
-        "<servlet-class>org.apache.jasper.servlet.JspServlet</servlet-class></servlet>"
-        "<jsp-config><jsp-property-group><url-pattern>/pages/*</url-pattern>"
-        "</jsp-property-group></jsp-config>"));
+    struct webapp *app = app_open(
+        WEB_APP("<servlet><servlet-name>jsp</servlet-name>"
+                "<servlet-class>org.apache.jasper.servlet.JspServlet</servlet-class></servlet>"
+                "<jsp-config><jsp-property-group><url-pattern>/pages/*</url-pattern>"
+                "</jsp-property-group></jsp-config>"));
     cr_assert_str_eq(mapped(app, "/pages/a.html"), "jsp /pages/a.html -");
     cr_assert_str_eq(mapped(app, "/pages/"), "jsp /pages/index.jsp -");
 }
 
 Test(resources, list_the_folders_of_several_jars_as_one) {
     test_jar("app/WEB-INF/lib/a.jar", TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/x/y/z.js", ""),
-        TEXT_ENTRY("META-INF/resources/x/y/", ""), TEXT_ENTRY("META-INF/resources/x/same.js", "")));
+                                                   TEXT_ENTRY("META-INF/resources/x/y/", ""),
+                                                   TEXT_ENTRY("META-INF/resources/x/same.js", "")));
     test_jar("app/WEB-INF/lib/b.jar", TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/x/empty/", ""),
-        TEXT_ENTRY("META-INF/resources/x/same.js", ""), TEXT_ENTRY("META-INF/resources.txt", "")));
+                                                   TEXT_ENTRY("META-INF/resources/x/same.js", ""),
+                                                   TEXT_ENTRY("META-INF/resources.txt", "")));
     struct webapp *app = app_open(WEB_APP(""));
     struct arena *arena = test_arena();
     cr_assert_str_eq(joined(webapp_resource_paths(app, arena, STR("/"))), "/WEB-INF/ /x/");
-    cr_assert_str_eq(joined(webapp_resource_paths(app, arena, STR("/x"))), "/x/empty/ /x/same.js /x/y/");
-    cr_assert(g_str_has_suffix(webapp_resource_url(app, arena, STR("/x/y")), "a.jar!/META-INF/resources/x/y/"));
+    cr_assert_str_eq(joined(webapp_resource_paths(app, arena, STR("/x"))),
+                     "/x/empty/ /x/same.js /x/y/");
+    cr_assert(g_str_has_suffix(webapp_resource_url(app, arena, STR("/x/y")),
+                               "a.jar!/META-INF/resources/x/y/"));
     cr_assert_null(webapp_resource_url(app, arena, STR("/x/same.js/")));
     cr_assert_null(webapp_resource_url(app, arena, STR("/x/emp")));
 }

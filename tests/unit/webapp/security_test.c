@@ -91,3 +91,9 @@ Test(constraints, hold_when_a_pattern_is_padded_with_no_break_spaces) {
     struct webapp *app = app_open(WEB_APP(CONSTRAINT("\u00a0/a/*\u00a0 ", "", NOBODY)));
     cr_assert_str_eq(meets(app, "GET", "/a/x", "a"), "denied");
 }
+
+Test(constraints, take_a_slash_for_the_root_itself_even_beside_a_prefix) {
+    struct webapp *app = app_open(WEB_APP(CONSTRAINT("/", "", ROLE("a")) CONSTRAINT("/*", "", "")));
+    cr_assert_str_eq(meets(app, "GET", "/", "b"), "forbidden");
+    cr_assert_str_eq(meets(app, "GET", "/x", "b"), "open");
+}

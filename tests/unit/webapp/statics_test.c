@@ -136,7 +136,8 @@ static struct str tag_of_large_file(char letter) {
     g_usleep(G_USEC_PER_SEC / 10);
     ASK(.path = STR("/bundle.js"), .method = STR("HEAD"));
     struct str tag = header("ETag");
-    cr_assert_str_eq(ASK(.path = STR("/bundle.js"), .conditions[STATIC_IF_NONE_MATCH] = tag), "304 ");
+    cr_assert_str_eq(ASK(.path = STR("/bundle.js"), .conditions[STATIC_IF_NONE_MATCH] = tag),
+                     "304 ");
     return tag;
 }
 
@@ -147,10 +148,12 @@ Test(statics, tags_a_large_file_by_its_content_when_its_size_and_time_stay) {
 }
 
 Test(statics, never_takes_a_file_in_a_jar_for_a_folder_s_path) {
-    test_jar("app/WEB-INF/lib/a.jar", TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/page.jsp", "source"),
-       TEXT_ENTRY("META-INF/resources/plain.txt", "text")));
+    test_jar("app/WEB-INF/lib/a.jar",
+             TEST_ENTRIES(TEXT_ENTRY("META-INF/resources/page.jsp", "source"),
+                          TEXT_ENTRY("META-INF/resources/plain.txt", "text")));
     app = app_open(NULL);
-    const char *paths[] = {"/page.jsp", "/page.jsp/", "/page.jsp//", "/page.jsp/.", "/page.jsp/x/..", "/plain.txt/"};
+    const char *paths[] = {"/page.jsp",   "/page.jsp/",     "/page.jsp//",
+                           "/page.jsp/.", "/page.jsp/x/..", "/plain.txt/"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         cr_assert_str_eq(ASK(.path = str_from(paths[i])), "404 ", "%s", paths[i]);
 }

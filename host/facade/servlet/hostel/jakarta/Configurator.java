@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Enumeration;
 import java.util.EventListener;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +33,9 @@ public abstract class Configurator implements ServletContext {
 
     Component[] filters = {};
     private final boolean restricted;
+
+    /** Those of createServlet, whose annotations count when they are added as instances. */
+    private final Map<Object, Object> createdServlets = new IdentityHashMap<>();
 
     /** Copies of what requests ask for, taken when the model is sealed. */
     private Map<String, String> params;
@@ -131,7 +135,10 @@ public abstract class Configurator implements ServletContext {
         if (component != null) {
             component.given = given instanceof String ? null : given;
             if (servlet) {
-                model.set("servlet from instance", index, given instanceof Servlet);
+                model.set(
+                        "servlet from instance",
+                        index,
+                        given instanceof Servlet && createdServlets.remove(given) == null);
             }
         }
         return component;
@@ -179,7 +186,11 @@ public abstract class Configurator implements ServletContext {
 
     @Override
     public <T extends Servlet> T createServlet(Class<T> type) throws ServletException {
-        return create(type);
+        T servlet = create(type);
+        if (((Configurator) main()).params == null) {
+            createdServlets.put(servlet, servlet);
+        }
+        return servlet;
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.EventListener;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A session's attributes and events. Its id, times and expiry belong to the C store. */
@@ -28,6 +29,9 @@ final class Session implements HttpSession {
 
     /** Whether the attributes may differ from those that were loaded. */
     volatile boolean touched;
+
+    /** The attributes that the last save left out, which exist in this copy alone. */
+    Set<String> stranded = Set.of();
 
     private volatile long handle;
     private volatile String id;
@@ -43,7 +47,7 @@ final class Session implements HttpSession {
     void guard(Runnable call) {
         try {
             call.run();
-        } catch (RuntimeException | LinkageError failure) {
+        } catch (Throwable failure) {
             owner.context.log("a session listener failed", failure);
         }
     }
@@ -68,6 +72,9 @@ final class Session implements HttpSession {
 
     void end(boolean destroyed) {
         try {
+            for (String name : destroyed ? Set.<String>of() : stranded) {
+                unbind(name);
+            }
             for (int i = owner.listeners.size() - 1; destroyed && i >= 0; i--) {
                 if (owner.listeners.get(i) instanceof HttpSessionListener listener) {
                     guard(() -> listener.sessionDestroyed(new HttpSessionEvent(this)));

@@ -6,12 +6,17 @@ import jakarta.servlet.http.HttpSessionEvent;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.NotSerializableException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
+import java.io.Serializable;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -33,10 +38,20 @@ final class SessionBytes extends ObjectInputStream {
         }
         tellAttributes(session, false);
         Map<String, Object> carried = new TreeMap<>(session.attributes);
+        session.stranded = new HashSet<>();
+        for (String name : new ArrayList<>(carried.keySet())) {
+            if (!(carried.get(name) instanceof Serializable)) {
+                strand(
+                        session,
+                        carried,
+                        name,
+                        new NotSerializableException(carried.get(name).getClass().getName()));
+            }
+        }
         byte[] bytes = null;
         for (int clashes = 0; bytes == null && clashes < CLASH_LIMIT; ) {
             try {
-                bytes = write(session, carried, leaving);
+                bytes = write(session, carried);
             } catch (ConcurrentModificationException byAnotherRequest) {
                 clashes++; // that request saves the session too, when it ends
             }
@@ -47,9 +62,15 @@ final class SessionBytes extends ObjectInputStream {
         return bytes;
     }
 
+    private static void strand(
+            Session session, Map<String, Object> carried, String name, Throwable why) {
+        session.owner.warnOnce("the session attribute " + name + " is not carried over", why);
+        carried.remove(name);
+        session.stranded.add(name);
+    }
+
     /** Null after removing from `carried` the attribute that failed. */
-    private static byte[] write(Session session, Map<String, Object> carried, boolean leaving)
-            throws IOException {
+    private static byte[] write(Session session, Map<String, Object> carried) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         ObjectOutputStream out = new ObjectOutputStream(bytes);
         out.writeInt(carried.size());
@@ -60,12 +81,7 @@ final class SessionBytes extends ObjectInputStream {
             } catch (ConcurrentModificationException clash) {
                 throw clash;
             } catch (IOException | RuntimeException | StackOverflowError failure) {
-                session.owner.warnOnce(
-                        "the session attribute " + name + " is not carried over", failure);
-                carried.remove(name);
-                if (leaving) {
-                    session.unbind(name);
-                }
+                strand(session, carried, name, failure);
                 return null;
             }
         }
@@ -90,7 +106,15 @@ final class SessionBytes extends ObjectInputStream {
             }
         }
         loaded.values().removeIf(value -> value == null);
-        session.attributes.keySet().retainAll(loaded.keySet());
+        for (String name : List.copyOf(session.stranded)) {
+            if (loaded.containsKey(name)) {
+                session.stranded.remove(name);
+                session.unbind(name);
+            }
+        }
+        session.attributes
+                .keySet()
+                .removeIf(name -> !loaded.containsKey(name) && !session.stranded.contains(name));
         session.touched = false;
         session.attributes.putAll(loaded);
         tellAttributes(session, true);
