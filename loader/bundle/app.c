@@ -9,13 +9,21 @@ static void import_package(const struct generation *generation, struct wiring *a
         wiring_require(app, requirement, package);
 }
 
-/* The packages of a draft that fit a pattern. Here "a.b.*" takes in a.b itself. */
-static GPtrArray *fitting_exports(const struct requirement *pattern, const struct wiring *draft) {
-    GPtrArray *fitting = g_ptr_array_new();
+/* Here "a.b.*" takes in a.b itself. */
+static GPtrArray *named_exports(struct str pattern, const struct wiring *draft) {
+    GPtrArray *named = g_ptr_array_new();
     EACH (struct capability, export, draft->is_resolved ? draft->bundle->exports : NULL)
-        if ((package_matches(pattern->name, export->name) ||
-             str_equal(str_before_last(pattern->name, '/'), export->name)) &&
-            !requirement_mismatch(pattern, export, draft->bundle))
+        if (package_matches(pattern, export->name) ||
+            str_equal(str_before_last(pattern, '/'), export->name))
+            g_ptr_array_add(named, export);
+    return named;
+}
+
+static GPtrArray *fitting_exports(const struct requirement *pattern, const struct wiring *draft) {
+    g_autoptr(GPtrArray) named = named_exports(pattern->name, draft);
+    GPtrArray *fitting = g_ptr_array_new();
+    EACH (struct capability, export, named)
+        if (!requirement_mismatch(pattern, export, draft->bundle))
             g_ptr_array_add(fitting, export);
     return fitting;
 }
@@ -37,14 +45,15 @@ static bool import_pattern(const struct generation *generation, struct wiring *a
                            const struct requirement *pattern, struct error *err) {
     bool found = false;
     g_autoptr(GString) others = g_string_new(NULL);
-    struct requirement any_version = {.name = pattern->name};
+
     EACH (const struct wiring, draft, generation->drafts) {
         g_autoptr(GPtrArray) fitting = fitting_exports(pattern, draft);
-        g_autoptr(GPtrArray) named = fitting_exports(&any_version, draft);
-        if (named->len > 0)
-            g_string_append_printf(
-                others, "%s%s exports %s", others->len ? ", " : "", draft->bundle->label,
-                version_text(app->arena, &((struct capability *)named->pdata[0])->version));
+        g_autoptr(GPtrArray) named = named_exports(pattern->name, draft);
+        const struct capability *first = bundle_list_at(named, 0);
+        if (first && fitting->len == 0)
+            g_string_append_printf(others, "%s%s exports %s (%s)", others->len ? ", " : "",
+                                   draft->bundle->label, version_text(app->arena, &first->version),
+                                   requirement_mismatch(pattern, first, draft->bundle));
         found |= fitting->len > 0;
         if (fitting->len > 0 && is_highest_that_fits(generation, pattern, draft))
             EACH (const struct capability, export, fitting)

@@ -4,7 +4,8 @@
 struct link {
     struct wiring *holder, *source;
     struct str package;
-    int previous; /* -1 at the wiring that is checked */
+    int previous;     /* -1 at the wiring that is checked */
+    bool is_required; /* it comes by Require-Bundle, even if an import then overrides it */
 };
 
 struct check {
@@ -72,10 +73,13 @@ static void view_through(struct view *view, struct wiring *required) {
             view_through(view, follow(view, need));
 }
 
-static void find_sources(struct wiring *wiring, struct str package, GPtrArray *sources,
-                         GPtrArray *blamed) {
+static void find_sources(const struct link *link, GPtrArray *sources, GPtrArray *blamed) {
     g_ptr_array_set_size(sources, 0);
-    view_from(&(struct view){package, sources, blamed, wiring_new_mark()}, wiring);
+    struct view view = {link->package, sources, blamed, wiring_new_mark()};
+    if (!link->is_required)
+        view_from(&view, link->holder);
+    EACH (struct need, need, link->is_required ? link->holder->required_bundles : NULL)
+        view_through(&view, follow(&view, need));
 }
 
 static bool holds_all(GPtrArray *set, const GPtrArray *subset) {
@@ -85,42 +89,46 @@ static bool holds_all(GPtrArray *set, const GPtrArray *subset) {
     return true;
 }
 
-/* Leaves the package's sources in check->other. */
-static void add_links(struct check *check, struct wiring *holder, struct str package,
-                      int previous) {
-    check->conflict->steps += 1 + (holder->required_bundles ? holder->required_bundles->len : 0);
-    find_sources(holder, package, check->other, NULL);
+/* Adds the link for each of its sources, and leaves those in check->other. */
+static void add_links(struct check *check, struct link link) {
+    const GPtrArray *required = link.holder->required_bundles;
+    check->conflict->steps += 1 + (required ? required->len : 0);
+    find_sources(&link, check->other, NULL);
     EACH (struct wiring, source, check->other) {
-        struct slot *slot = wiring_slot(source, package);
+        struct slot *slot = wiring_slot(source, link.package);
         if (source != check->wiring && slot->mark != check->mark) {
             slot->mark = check->mark;
-            struct link link = {holder, source, slot->name, previous};
+            link.source = source;
             g_array_append_val(check->links, link);
         }
     }
 }
 
-static void add_required_link(struct slot *offered, void *arg) {
-    g_ptr_array_add(arg, offered);
+static void note_offer(struct slot *offered, void *offers) {
+    g_ptr_array_add(offers, offered);
+}
+
+static void add_first_link(struct check *check, struct str package, bool is_required) {
+    add_links(check, (struct link){check->wiring, NULL, package, -1, is_required});
 }
 
 static void add_first_links(struct check *check) {
     struct wiring *wiring = check->wiring;
-    g_autoptr(GPtrArray) named = g_ptr_array_new(); /* needs and slots, which start with a name */
+    g_autoptr(GPtrArray) offers = g_ptr_array_new();
     EACH (struct need, need, wiring->needs) {
         if (need->kind == IMPORT_PACKAGE)
-            g_ptr_array_add(named, need);
+            add_first_link(check, need->name, false);
         else if (need_provider(need))
-            wiring_each_offer(need->wire.provider, add_required_link, named);
+            wiring_each_offer(need->wire.provider, note_offer, offers);
     }
+    EACH (const struct slot, offered, offers)
+        add_first_link(check, offered->name, true);
     if (wiring->on_trial)
-        g_ptr_array_add(named, wiring->on_trial);
+        add_first_link(check, wiring->on_trial->name, false);
     GHashTableIter wires;
     g_hash_table_iter_init(&wires, wiring->dynamic_wires);
-    for (void *need; g_hash_table_iter_next(&wires, &need, NULL);)
-        g_ptr_array_add(named, need);
-    EACH (const struct str, package, named)
-        add_links(check, wiring, *package, -1);
+    for (struct need *need; g_hash_table_iter_next(&wires, (void **)&need, NULL);)
+        add_first_link(check, need->name, false);
 }
 
 static void tell_link(GString *text, struct arena *arena, const struct link *link) {
@@ -131,9 +139,11 @@ static void tell_link(GString *text, struct arena *arena, const struct link *lin
         g_string_append_printf(text, ", which uses %s, which %s ", package, holder);
     else
         g_string_append_printf(text, "%s ", holder);
-    const char *verb = link->source == link->holder                                  ? "exports"
-                       : need_provider(import_of(link->holder, slot, link->package)) ? "imports"
-                                                                                     : "requires";
+    const char *verb =
+        link->source == link->holder ? "exports"
+        : !link->is_required && need_provider(import_of(link->holder, slot, link->package))
+            ? "imports"
+            : "requires";
     g_string_append(text, verb);
     if (link->previous < 0)
         g_string_append_printf(text, " %s", package);
@@ -143,7 +153,7 @@ static void tell_link(GString *text, struct arena *arena, const struct link *lin
 
 /* `last` sees its package from other bundles than the wiring does. */
 static void report(struct check *check, struct link last) {
-    struct link own = {check->wiring, check->own->pdata[0], last.package, -1};
+    struct link own = {check->wiring, check->own->pdata[0], last.package, -1, false};
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     g_ptr_array_add(chain, &last);
     for (int at = last.previous; at >= 0;
@@ -152,9 +162,9 @@ static void report(struct check *check, struct link last) {
 
     GPtrArray *blamed = check->conflict->blamed;
     EACH (const struct link, link, chain) {
-        find_sources(link->holder, link->package, check->other, blamed);
+        find_sources(link, check->other, blamed);
         if (link->previous < 0)
-            find_sources(own.holder, own.package, check->other, blamed);
+            find_sources(&own, check->other, blamed);
     }
     GString *text = check->conflict->explanation;
     if (!text)
@@ -170,17 +180,18 @@ static void report(struct check *check, struct link last) {
 }
 
 static bool check_use(struct check *check, struct wiring *user, struct str package, int previous) {
-    add_links(check, user, package, previous);
+    struct link use = {user, NULL, package, previous, false};
+    add_links(check, use);
     if (check->other->len == 0)
         return true;
-    find_sources(check->wiring, package, check->own, NULL);
+    find_sources(&(struct link){.holder = check->wiring, .package = package}, check->own, NULL);
     if (holds_all(check->own, check->other) || holds_all(check->other, check->own))
         return true;
-    struct wiring *stranger = NULL;
+
     EACH (struct wiring, source, check->other)
         if (!g_ptr_array_find(check->own, source, NULL))
-            stranger = source;
-    report(check, (struct link){user, stranger, package, previous});
+            use.source = source;
+    report(check, use);
     return false;
 }
 

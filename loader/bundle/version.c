@@ -30,7 +30,7 @@ bool version_parse(struct str text, struct version *out, struct error *err) {
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < 3 && rest.data; i++) {
-        struct str part = str_split(&rest, '.');
+        struct str part = str_trim(str_split(&rest, '.'));
         ok = take_number(&part, &out->numbers[i]) && part.len == 0;
     }
     if (rest.data)

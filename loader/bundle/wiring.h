@@ -107,7 +107,7 @@ uint64_t wiring_close_over(GPtrArray *roots);
 const struct wiring *wiring_dynamic_provider(const struct wiring *wiring, struct str package);
 
 /* The same, but makes the wire if the current generation has a package that fits. */
-const struct wiring *wiring_import_dynamically(const struct wiring *wiring, struct str package);
+const struct wiring *wiring_import_dynamically(const struct wiring *shared, struct str package);
 
 /* loader_unref for a loader that has a wiring. Wires form cycles, so counting is not enough. */
 void wiring_unref_loader(struct loader *loader);

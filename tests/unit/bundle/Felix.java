@@ -54,6 +54,11 @@ public class Felix implements ResolverHook {
     private final Map<String, String> wires = new HashMap<>();
     private final List<String[]> classes = new ArrayList<>();
 
+    /** An unresolved bundle that Felix may try to resolve, in any way. */
+    private String challenger;
+
+    private boolean hasResolvedHostels;
+
     private Felix(Path folder) throws IOException {
         this.folder = folder;
         List<String> lines = Files.readAllLines(folder.resolve("claims"));
@@ -119,10 +124,11 @@ public class Felix implements ResolverHook {
                 folder.endsWith("real") ? JDK_PACKAGES : "org.osgi.framework");
         settings.put(
                 Constants.FRAMEWORK_SYSTEMCAPABILITIES,
-                "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,9,11,17\"");
+                "osgi.ee;osgi.ee=UNKNOWN," // as Debian builds Jackson
+                        + "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,9,11,17\"");
         settings.put("felix.bootdelegation.implicit", "false");
         settings.put("felix.service.urlhandlers", "false");
-        settings.put("felix.log.level", "4");
+        settings.put("felix.log.level", System.getenv("FELIX_JAR") == null ? "4" : "0");
         settings.put("felix.log.logger", new Watchdog());
         Framework framework = new FrameworkFactory().newFramework(settings);
         framework.init();
@@ -146,8 +152,20 @@ public class Felix implements ResolverHook {
                                 .filter(this::isResolved)
                                 .map(bundles::get)
                                 .toList());
+                if (bundles.keySet().stream()
+                        .anyMatch(
+                                file ->
+                                        isResolved(file)
+                                                && bundles.get(file).getState()
+                                                        != Bundle.RESOLVED)) {
+                    return "Felix rejects hostel's wires";
+                }
+                hasResolvedHostels = true;
+                for (String file : states.keySet()) {
+                    challenger = file;
+                    resolver.resolveBundles(List.of(bundles.get(file)));
+                }
                 pin.unregister();
-                bundles.values().forEach(bundle -> resolver.resolveBundles(List.of(bundle)));
             } else {
                 resolver.resolveBundles(null);
             }
@@ -197,7 +215,7 @@ public class Felix implements ResolverHook {
             BundleRequirement requirement, Collection<BundleCapability> candidates) {
         String namespace = requirement.getNamespace();
         String file = fileOf(requirement.getRevision());
-        if (namespace.equals(BundleRevision.HOST_NAMESPACE)) {
+        if (namespace.equals(BundleRevision.HOST_NAMESPACE) || hasResolvedHostels) {
             return;
         }
         candidates.removeIf(
@@ -213,7 +231,8 @@ public class Felix implements ResolverHook {
 
     @Override
     public void filterResolvable(Collection<BundleRevision> candidates) {
-        candidates.removeIf(revision -> !isResolved(fileOf(revision)));
+        candidates.removeIf(
+                revision -> !isResolved(fileOf(revision)) && !fileOf(revision).equals(challenger));
     }
 
     @Override

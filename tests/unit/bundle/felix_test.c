@@ -1,12 +1,16 @@
 /* Compares with Apache Felix. This side writes folders of bundles and what hostel makes of each;
- * Felix.java judges those claims. */
+ * Felix.java judges those claims. FELIX_JAR names another release than Debian's.
+ *
+ * The graphs leave out what order_test.c covers and Felix cannot judge. In a circle of required
+ * bundles its answer depends on the order of loading. Through Require-Bundle it does not offer a
+ * fragment's export, or one that is substituted. Release 4.6 ignores "uses" in dynamic imports. */
 
 #include "bundle/kit.h"
 #include "hostel/files.h"
 
 #define SYSTEM_JARS "/usr/share/java/"
 
-enum { PACKAGES = 5, MOST_BUNDLES = 8, NAMES = 5 };
+enum { PACKAGES = 5, MOST_BUNDLES = 8, NAMES = 5, REQUIRABLE_NAMES = 2 };
 
 static GRand *dice;
 
@@ -54,21 +58,21 @@ static void add_exports(GString *manifest, const bool *exports, bool simple) {
 static void add_requirements(GString *manifest, int number, const bool *exports, bool simple) {
     bool started = false;
     for (int p = 0; p < PACKAGES; p++) {
-        if (roll(3) > 0 || (exports[p] && (simple || roll(2))))
+        if (roll(3) > 0 || (exports[p] && (simple || number % NAMES < REQUIRABLE_NAMES || roll(2))))
             continue;
         add_clause(manifest, &started, "Import-Package", "p");
         g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(),
                                roll(5) ? "" : ";resolution:=optional");
     }
     started = false;
-    for (int name = 0; name < NAMES; name++) {
-        if (name == number % NAMES || roll(14) > 0)
+    for (int name = 0; name < MIN(number % NAMES, REQUIRABLE_NAMES); name++) {
+        if (roll(5) > 0)
             continue;
         add_clause(manifest, &started, "Require-Bundle", "n");
         g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport",
                                roll(4) ? "" : ";resolution:=optional");
     }
-    if (roll(6) == 0)
+    if (roll(4) == 0 && (simple || getenv("FELIX_JAR")))
         g_string_append(manifest, roll(2) ? "\nDynamicImport-Package: *"
                                           : "\nDynamicImport-Package: p1;version=2");
 }
@@ -83,7 +87,7 @@ static void write_bundle(const char *graph, int number, bool simple) {
     size_t count = 1;
     bool exports[PACKAGES];
     for (int p = 0; p < PACKAGES; p++) {
-        exports[p] = roll(is_fragment ? 6 : 3) == 0;
+        exports[p] = roll(3) == 0 && !(is_fragment && number % NAMES < REQUIRABLE_NAMES);
         if (exports[p] || roll(5) == 0) {
             entries[count++] = class_entry(arena_printf(test_arena(), "p%d/All", p));
             entries[count++] = class_entry(arena_printf(test_arena(), "p%d/Only%d", p, number));
@@ -143,13 +147,14 @@ static void write_claims(const char *graph, const char *kind, const GPtrArray *c
 }
 
 static void assert_felix_agrees(void) {
+    const char *debians = SYSTEM_JARS "org.apache.felix.framework.jar";
     const char *command[] = {arena_printf(test_arena(), "%s/bin/java", test_jdk_home()),
                              "-XX:TieredStopAtLevel=1",
                              "-XX:+UseSerialGC",
                              "--add-opens=java.base/java.net=ALL-UNNAMED",
                              "--add-opens=java.base/java.security=ALL-UNNAMED",
                              "-cp",
-                             SYSTEM_JARS "org.apache.felix.framework.jar",
+                             getenv("FELIX_JAR") ? getenv("FELIX_JAR") : debians,
                              "tests/unit/bundle/Felix.java",
                              test_path("graphs"),
                              NULL};
@@ -181,22 +186,48 @@ static void add_class(const struct entry *entry, void *classes) {
         g_ptr_array_add(classes, arena_cstr(test_arena(), entry_class_name(entry)));
 }
 
+/* Debian builds jackson-core without its headers, and Felix exports nothing from such a jar. */
+static void copy_as_bundle(const struct source *jar, const char *name) {
+    struct bytes content;
+    if (manifest_get(jar->manifest, "Export-Package")) {
+        cr_assert(file_read(test_arena(), jar->path, ARCHIVE_MAX_READ, &content, &kit_error));
+        test_write(name, content);
+        return;
+    }
+    g_autoptr(GString) manifest = g_string_new(NULL);
+    g_string_printf(manifest,
+                    "Bundle-ManifestVersion: 2\nBundle-SymbolicName: %s\nExport-Package: none",
+                    jar->name);
+    struct test_entry *entries = ARENA_ARRAY(test_arena(), struct test_entry, jar->entry_count + 2);
+    size_t count = 1;
+    for (const struct entry *entry = jar->entries; entry < jar->entries + jar->entry_count;
+         entry++) {
+        if (entry->is_directory && !str_starts_with(entry->name, STR("META-INF")))
+            g_string_append_printf(manifest, ",\n %s;version=%s",
+                                   g_strdelimit(arena_cstr(test_arena(), entry->name), "/", '.'),
+                                   source_library(jar, test_arena()).version);
+        if (entry_class_name(entry).data && entry_read(entry, test_arena(), &content, &kit_error))
+            entries[count++] = (struct test_entry){entry->name.data, .bytes = content};
+    }
+    entries[0] =
+        (struct test_entry)TEXT_ENTRY(MANIFEST_PATH, g_string_append_c(manifest, '\n')->str);
+    test_jar(name, entries);
+}
+
 Test(felix, agrees_on_real_bundles) {
-    const char *jars[] = {
-        "jackson-annotations.jar", "jackson-core.jar",  "jackson-databind.jar", "guava.jar",
-        "commons-io.jar",          "commons-lang3.jar", "commons-text.jar"};
+    const char *jars[] = {"jackson-annotations.jar", "jackson-core.jar",
+                          "jackson-databind.jar",    "guava.jar",
+                          "commons-io.jar",          "commons-lang3.jar"};
     g_autoptr(GPtrArray) classes = g_ptr_array_new();
     g_ptr_array_add(classes, "javax/xml/XMLConstants");
     g_ptr_array_add(classes, "javax/script/ScriptEngine");
     g_ptr_array_add(classes, "sun/misc/Unsafe");
     for (size_t i = 0; i < G_N_ELEMENTS(jars); i++) {
-        struct bytes content;
-        cr_assert(file_read(test_arena(), arena_printf(test_arena(), SYSTEM_JARS "%s", jars[i]),
-                            ARCHIVE_MAX_READ, &content, &kit_error),
-                  "%s", kit_error.message);
-        const char *copy =
-            test_write(arena_printf(test_arena(), "graphs/real/%s", jars[i]), content);
-        loader_each_entry(chain_of(kit_common, copy), STR(""), add_class, classes);
+        const struct loader *jar =
+            chain_of(kit_common, arena_printf(test_arena(), SYSTEM_JARS "%s", jars[i]));
+        cr_assert_gt(jar->source_count, 0, "%s is not installed", jars[i]);
+        copy_as_bundle(jar->sources, arena_printf(test_arena(), "graphs/real/%s", jars[i]));
+        loader_each_entry(jar, STR(""), add_class, classes);
     }
     write_claims("graphs/real", "simple", classes);
     assert_felix_agrees();

@@ -25,7 +25,7 @@ Test(resolver, picks_the_highest_version_that_fits) {
         put_q(versions[i]);
     cr_assert_str_eq(q_for("Import-Package: q"), "q 2.0.0");
     cr_assert_str_eq(q_for("Import-Package: q;version=\"[1,2)\""), "q 1.10.0.beta");
-    cr_assert_str_eq(q_for("Import-Package: q ; version = \"( 1.9 , 1.10 ]\" ,"), "q 1.10.0");
+    cr_assert_str_eq(q_for("Import-Package: q ; version = \"( 1.9 , 1. 10 ]\" ,"), "q 1.10.0");
     cr_assert_str_eq(q_for("Import-Package: q;bundle-version=\"[1.9,1.9]\""), "q 1.9.0");
     cr_assert_str_eq(q_for("Require-Bundle: q;bundle-version=\"[1,1.10)\""), "q 1.9.0");
     cr_assert_str_eq(q_for("Import-Package: q;version=3;resolution:=optional"), "none");
