@@ -5,7 +5,7 @@
 #include "deploy/follow.h"
 #include "deploy/names.h"
 #include "deploy/replace.h"
-#include "hostel/archive.h"
+#include "deploy/shape.h"
 #include "hostel/bundle.h"
 #include "log/log.h"
 #include "session/store.h"
@@ -37,25 +37,6 @@ static bool run_and_publish(struct app *app, struct version version, struct erro
     return true;
 }
 
-/* A jar has classes and no WEB-INF. All else is a WAR, which may hold only static files. */
-static bool detect_kind(const char *path, enum app_kind *kind, struct error *err) {
-    struct archive *archive = archive_open(path, err);
-    if (!archive)
-        return error_rename(err, path, "the upload");
-    size_t count;
-    const struct archive_entry *entries = archive_entries(archive, &count);
-    bool has_web_inf = false;
-    bool has_jar_content = false;
-    for (size_t i = 0; i < count; i++) {
-        has_web_inf |= str_starts_with(entries[i].name, STR("WEB-INF/"));
-        has_jar_content |= str_ends_with(entries[i].name, STR(".class")) ||
-                           str_starts_with(entries[i].name, STR("META-INF/resources/"));
-    }
-    archive_unref(archive);
-    *kind = has_jar_content && !has_web_inf ? APP_JAR : APP_WAR;
-    return count > 0 || error_set(err, "the archive is empty");
-}
-
 struct request {
     const char *archive;
     int64_t id;
@@ -65,7 +46,7 @@ struct request {
 static bool upload(struct app *app, struct request request, struct error *err) {
     enum app_kind kind = APP_WAR;
     struct version version;
-    if (!detect_kind(request.archive, &kind, err) ||
+    if (!shape_detect_kind(request.archive, &kind, err) ||
         !app_prepare(app, request.archive, kind, true, &version, err))
         return app_record(app, false, err);
     bool ok = run_and_publish(app, version, err);

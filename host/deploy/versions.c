@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "deploy/shape.h"
 #include "hostel/archive.h"
 #include "hostel/files.h"
 #include "log/log.h"
@@ -146,8 +147,9 @@ static bool fill(const struct versions *versions, struct version *version, const
         return move ? error_set_errno(err, "cannot write %s", copy) : false;
     struct unpack_limits bounds = {(uint64_t)limits->archive_size,
                                    (uint64_t)limits->archive_entries};
-    return version->kind == APP_JAR || archive_unpack(copy, root, bounds, err) ||
-           error_rename(err, copy, copy + strlen(folder));
+    if (version->kind == APP_JAR)
+        return true;
+    return archive_unpack(copy, root, bounds, err) ? shape_check_war(root, err) : error_rename(err, copy, copy + strlen(folder));
 }
 
 bool versions_prepare(struct versions *versions, const char *archive, enum app_kind kind, bool move,

@@ -68,6 +68,7 @@ def test_a_copy_that_pauses_after_a_stored_jar_is_not_taken_for_whole(host, fixt
         ("escape", pack({"../../escaped.txt": b"x"}, directories=False), "escaped.txt"),
         ("bomb", pack({"zeros": bytes(5 << 20)}), "limit"),
         ("crowd", pack({f"{n}.txt": b"" for n in range(300)}), "limit"),
+        ("wrapped", pack({"shop/WEB-INF/web.xml": b"", "__MACOSX/._shop": b""}), "inside shop/"),
         ("xml", pack({"WEB-INF/web.xml": b"<web-app>\n<servlet>\n</web-app>"}), "web.xml: line 3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -96,6 +97,14 @@ def test_a_plain_jar_of_annotated_servlets_is_an_app(host, fixtures):
 
     assert host.deploy("uploaded", pack(jar))["running"]["version"]["kind"] == "jar"
     assert label_of(host, "/uploaded") == "red"
+
+
+@pytest.mark.parametrize(("prefix", "separator"), [("./", "/"), ("", "\\")])
+def test_an_upload_is_a_war_however_its_names_are_spelt(host, fixtures, prefix, separator):
+    entries = tenant_entries(fixtures, "red")
+    respelt = {prefix + name.replace("/", separator): data for name, data in entries.items()}
+    host.deploy("respelt", pack(respelt, directories=False))
+    assert label_of(host, "/respelt") == "red"
 
 
 def test_editing_a_folder_apps_classes_or_descriptor_reloads_it(host, fixtures):

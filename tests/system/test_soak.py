@@ -168,4 +168,4 @@ def test_a_soak_leaves_memory_and_descriptors_flat(host, fixtures, capsys):
     )
     host.deploy("rough", war)
     wait_until(lambda: host.descriptors() < 60, "every connection and file to be closed")
-    assert list(host.base.glob("work/tmp/**/*.tmp")) == []
+    wait_until(lambda: not list(host.base.glob("work/apps/*/*/temp/*")), "uploads to be removed")
