@@ -149,7 +149,8 @@ static bool fill(const struct versions *versions, struct version *version, const
                                    (uint64_t)limits->archive_entries};
     if (version->kind == APP_JAR)
         return true;
-    return archive_unpack(copy, root, bounds, err) ? shape_check_war(root, err) : error_rename(err, copy, copy + strlen(folder));
+    return archive_unpack(copy, root, bounds, err) ? shape_check_war(root, err)
+                                                   : error_rename(err, copy, copy + strlen(folder));
 }
 
 bool versions_prepare(struct versions *versions, const char *archive, enum app_kind kind, bool move,

@@ -138,6 +138,7 @@ def test_gzip_covers_files_and_servlets_and_keeps_caches_right(host, war):
     cached = host.request("/wire/page.html", headers=unchanged)
     assert (cached.status, cached.header("Vary")) == (304, "Accept-Encoding")
     assert [cached.header("Content-Length"), cached.header("Content-Type")] == [None, None]
+    assert cached.header("ETag") == page.header("ETag")
     plain = host.request("/wire/page.html", headers={"If-None-Match": "*"})
     assert (plain.status, plain.header("Content-Length")) == (304, str(len(PAGE)))
     assert host.request("/wire/page.html", headers=accept | {"Range": "bytes=0-2"}).body == b"<p>"

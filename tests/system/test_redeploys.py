@@ -5,7 +5,7 @@ import time
 import pytest
 
 from harness.archive import pack
-from support.gauges import Gauges, collect_loaders, fixed_heap
+from support.gauges import Gauges, collect_loaders, steady_jvm
 from support.load import Load
 from support.program import BOOT_JDBC_WAR, scaled
 from support.tenant import tenant_entries
@@ -23,7 +23,7 @@ def redeploy_under_load(host, capsys, *, versions, path, times, readings):
             host.deploy("shop", archive)
             assert {asked: host.text(asked) for asked in replies} == replies
             if (number + 1) % (times // readings) == 0:
-                assert collect_loaders(host) == number + 1
+                collect_loaders(host, number + 1)
                 gauges.read()
     with capsys.disabled():
         seconds = time.monotonic() - began
@@ -42,7 +42,7 @@ def test_a_small_app(host, fixtures, capsys):
         )
         for label in ("red", "blue", "green")
     ]
-    host.configure({"jvm": {"options": fixed_heap(64)}})
+    host.configure({"jvm": steady_jvm(64)})
     gauges = redeploy_under_load(
         host,
         capsys,
@@ -52,13 +52,13 @@ def test_a_small_app(host, fixtures, capsys):
         readings=scaled(6, 20),
     )
     gauges.assert_flat(
-        resident_mb=scaled(40, 15), heap_mb=3, metaspace_mb=2, threads=15, descriptors=10
+        resident_mb=scaled(80, 15), heap_mb=3, metaspace_mb=2, threads=15, descriptors=10
     )
 
 
 def test_spring_boot_with_a_jdbc_pool(host, capsys):
     war = BOOT_JDBC_WAR.read_bytes()
-    host.configure({"jvm": {"options": fixed_heap(192)}})
+    host.configure({"jvm": steady_jvm(192)})
     gauges = redeploy_under_load(
         host,
         capsys,

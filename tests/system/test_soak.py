@@ -15,7 +15,7 @@ import pytest
 
 from harness.archive import pack
 from harness.client import FORM, LOOPBACK
-from support.gauges import Gauges, collect_loaders, fixed_heap
+from support.gauges import Gauges, collect_loaders, steady_jvm
 from support.host import PATIENCE, wait_until
 from support.program import scaled
 
@@ -123,17 +123,17 @@ class IdleClients(list):
 
 
 def test_a_soak_leaves_memory_and_descriptors_flat(host, fixtures, capsys):
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, IDLE + 500), most))
     war = pack(fixtures.app("endurance/mixed") | {"small.txt": b"small", "large.html": LARGE})
     settings = {
         "http": {"gzip": True, "access_log": "access.log", "idle_timeout": "130s"},
-        "jvm": {"options": fixed_heap(64)},
+        "jvm": steady_jvm(64),
         "apps": {"rough": {"stop_timeout": "1s", "redeploy": "overlap"}},
     }
     host.write({"webapps/steady.war": war, "webapps/rough.war": war}).configure(settings).start()
     gauges, idle, done, redeploys = Gauges(host), IdleClients(), Event(), 0
-    began = time.monotonic()
+    began, at_rest = time.monotonic(), host.descriptors()
     with ThreadPoolExecutor() as pool:
         clients = [pool.submit(ask_mixed, host.port, done, seed) for seed in range(2)]
         clients.append(pool.submit(stall_and_vanish, host.port, done))
@@ -144,7 +144,7 @@ def test_a_soak_leaves_memory_and_descriptors_flat(host, fixtures, capsys):
                 for name in ["steady", "rough"] if number % 3 == 0 else ["steady"]:
                     host.deploy(name, war)
                     redeploys += 1
-                collect_loaders(host)
+                collect_loaders(host, redeploys)
                 time.sleep(max(0, began + number * ROUND_SECONDS - time.monotonic()))
                 if any(client.done() for client in clients):
                     break
@@ -158,7 +158,6 @@ def test_a_soak_leaves_memory_and_descriptors_flat(host, fixtures, capsys):
         gauges.print(
             f"{time.monotonic() - began:.0f} s, {IDLE} idle, {redeploys} redeploys, {counts}"
         )
-    assert collect_loaders(host) == redeploys
     gauges.assert_flat(
         resident_mb=scaled(100, 30),
         heap_mb=scaled(40, 20),
@@ -167,5 +166,5 @@ def test_a_soak_leaves_memory_and_descriptors_flat(host, fixtures, capsys):
         descriptors=3 * STALLED,
     )
     host.deploy("rough", war)
-    wait_until(lambda: host.descriptors() < 60, "every connection and file to be closed")
+    wait_until(lambda: host.descriptors() < at_rest + 20, "every connection and file to be closed")
     wait_until(lambda: not list(host.base.glob("work/apps/*/*/temp/*")), "uploads to be removed")

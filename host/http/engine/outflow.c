@@ -51,8 +51,10 @@ static void commit(struct exchange *exchange, int64_t size) {
         out->gzip = gzip_new();
         gzip_write(out->gzip, (struct bytes){(const uint8_t *)plain->str, plain->len}, out->bytes);
     }
-    if (out->status == 304) /* the type has served to decide on Vary */
-        reply_head_remove(out, STR("Content-Type"));
+    if (out->status == 304) {
+        out->stands_for_gzip = out->varies && gzip_is_accepted(exchange->as_sent.headers);
+        reply_head_remove(out, STR("Content-Type")); /* which has served to decide that */
+    }
 }
 
 static void append(struct exchange *exchange, struct bytes data) {

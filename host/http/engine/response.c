@@ -4,7 +4,6 @@
 
 #include "http/date.h"
 #include "http/engine/connection.h"
-#include "http/engine/gzip.h"
 #include "http/engine/loop.h"
 #include "http/engine/tunnel.h"
 #include "http/status.h"
@@ -95,10 +94,8 @@ static uint64_t size_of_absent_body(const struct exchange *exchange) {
     const struct outflow *out = &exchange->out;
     if (out->status == 204)
         return 0;
-    if (out->status == 304) {
-        bool gzipped = out->varies && gzip_is_accepted(exchange->as_sent.headers);
-        return out->length < 0 || gzipped ? MHD_SIZE_UNKNOWN : (uint64_t)out->length;
-    }
+    if (out->status == 304)
+        return out->length < 0 || out->stands_for_gzip ? MHD_SIZE_UNKNOWN : (uint64_t)out->length;
     return out->length >= 0 ? (uint64_t)out->length
            : out->ended     ? (uint64_t)out->written
                             : MHD_SIZE_UNKNOWN;
@@ -144,7 +141,8 @@ static void each_header(const struct outflow *out,
     for (size_t i = 0; i < out->headers.count; i++) {
         struct http_field field = out->headers.items[i];
         /* A strong tag promises the same bytes as the plain body has. */
-        bool weaken = out->gzip && str_equal_nocase(field.name, STR("ETag")) &&
+        bool weaken = (out->gzip || out->stands_for_gzip) &&
+                      str_equal_nocase(field.name, STR("ETag")) &&
                       str_starts_with(field.value, STR("\""));
         g_autofree char *weak = weaken ? g_strconcat("W/", field.value.data, NULL) : NULL;
         visit(arg, field.name.data, weak ? weak : value_of(field));

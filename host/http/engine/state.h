@@ -59,7 +59,8 @@ struct outflow {
     int file;              /* likewise; -1 if none */
     int64_t file_offset;
     struct gzip *gzip;
-    bool varies; /* by Accept-Encoding */
+    bool varies;          /* by Accept-Encoding */
+    bool stands_for_gzip; /* a 304 whose 200 would be compressed */
     bool chunked;
     bool nonblocking;
     bool committed;

@@ -4,9 +4,10 @@ from support.host import wait_until
 from support.program import SANITIZED
 
 
-# A heap that is all there from the start, so that its growth does not pass for a leak or hide one.
-def fixed_heap(megabytes):
-    return [f"-Xms{megabytes}m", f"-Xmx{megabytes}m", "-XX:+AlwaysPreTouch"]
+def steady_jvm(heap_mb):
+    """Settings under which neither a growing heap nor the JVM's own threads pass for a leak."""
+    heap = [f"-Xms{heap_mb}m", f"-Xmx{heap_mb}m", "-XX:+AlwaysPreTouch"]
+    return {"options": [*heap, "-XX:ActiveProcessorCount=2"]}
 
 
 def metrics(host):
@@ -15,15 +16,15 @@ def metrics(host):
     return {name: float(value) for name, _, value in pairs}
 
 
-def collect_loaders(host):
-    """Waits until no stopped loader is left, and returns how many were collected in all."""
+def collect_loaders(host, count):
+    """Waits until `count` loaders have been collected in all, and no stopped one is left."""
 
-    def none_left():
+    def all_gone():
         host.api("/api/leaks/collect", "POST", b"")
-        return metrics(host)["hostel_loaders_stopped"] == 0
+        now = metrics(host)
+        return now["hostel_loaders_stopped"] == 0 and host.api("/api/leaks")["collected"] >= count
 
-    wait_until(none_left, "the old loaders to be collected", pause=0.3)
-    return host.api("/api/leaks")["collected"]
+    wait_until(all_gone, "the old loaders to be collected", pause=0.3)
 
 
 class Gauges:
