@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "hostel/files.h"
+#include "security/basic.h"
 
 enum {
     TOKEN_BYTES = 24,
@@ -75,13 +76,7 @@ static struct str offered_token(struct exchange *exchange, bool basic) {
     struct str scheme = str_split(&credentials, ' ');
     if (credentials.data && str_equal_nocase(scheme, STR("Bearer")))
         return str_trim(credentials);
-    if (!credentials.data || !basic || !str_equal_nocase(scheme, STR("Basic")))
-        return (struct str){0};
-    char *login = arena_cstr(exchange_arena(exchange), credentials);
-    gsize length = 0;
-    if (credentials.len > 1)
-        g_base64_decode_inplace(login, &length);
-    struct str password = {login, length};
+    struct str password = basic ? basic_credentials(exchange) : (struct str){0};
     str_split(&password, ':');
     return password;
 }

@@ -5,7 +5,7 @@
 #include "admin/call.h"
 
 /* Labels the version that the app runs now, until the host stops or another version takes over. */
-void label_set(const struct call *call, struct app *app, const char *label);
+void label_set(const struct call *call, struct app *app, const char *text);
 
 /* "" if it has none. It lasts as long as the call. */
 const char *label_of(const struct call *call, struct app *app);

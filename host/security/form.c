@@ -1,4 +1,6 @@
 /* FORM login (Servlet 6.1, 13.6.3). */
+#include <stdatomic.h>
+
 #include "http/exchange.h"
 #include "http/uri.h"
 #include "security/login.h"
@@ -30,7 +32,7 @@ static GBytes *bytes_within_budget(GVariant *packed) {
         return g_variant_get_data_as_bytes(packed);
     GBytes *bytes = g_bytes_new_with_free_func(g_variant_get_data(packed), size,
                                                release_large_request, g_variant_ref(packed));
-    if ((large_requests_size += size) > LARGE_REQUESTS_BUDGET)
+    if (atomic_fetch_add(&large_requests_size, size) + size > LARGE_REQUESTS_BUDGET)
         g_clear_pointer(&bytes, g_bytes_unref);
     return bytes;
 }

@@ -96,34 +96,6 @@ void security_logout(struct caller *caller) {
     identify(caller, NULL, NULL);
 }
 
-static bool try_basic_credentials(struct caller *caller, struct str header) {
-    struct arena *arena = exchange_arena(caller->visit->exchange);
-    if (!str_equal_nocase(str_split(&header, ' '), STR("Basic")) || str_trim(header).len < 2)
-        return false;
-    char *decoded = arena_cstr(arena, str_trim(header));
-    gsize length;
-    g_base64_decode_inplace(decoded, &length);
-    struct str password = login_text(arena, (struct str){decoded, length});
-    struct str name = str_split(&password, ':');
-    return password.data && login_with_password(caller, name, password);
-}
-
-struct security_verdict basic_authenticate(struct caller *caller) {
-    struct exchange *exchange = caller->visit->exchange;
-    struct str header = exchange_header(exchange, STR("Authorization"));
-    if (header.data && try_basic_credentials(caller, header))
-        return proceed;
-    if (caller->visit->unavailable)
-        return verdict_error(503);
-    const char *realm = caller->visit->app->login.realm;
-    g_autoptr(GString) challenge = g_string_new(realm ? realm : "Authentication required");
-    g_string_replace(challenge, "\\", "\\\\", 0);
-    g_string_replace(challenge, "\"", "\\\"", 0);
-    g_string_append(g_string_prepend(challenge, "Basic realm=\""), "\", charset=UTF-8");
-    exchange_set_header(exchange, STR("WWW-Authenticate"), str_from(challenge->str));
-    return verdict_error(401);
-}
-
 struct security_verdict security_authenticate(struct caller *caller) {
     const struct webapp *app = caller->visit->app;
     if (security_user(caller))
