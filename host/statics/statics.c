@@ -38,6 +38,12 @@ static bool is_jsp_source(struct str path, enum dispatch_type dispatch) {
            (str_equal_nocase(extension, STR("jspf")) && dispatch != DISPATCH_INCLUDE);
 }
 
+/* An app may name a file in WEB-INF as its welcome file. Asking for it by its path ends sooner. */
+static bool is_hidden(const struct webapp *app, struct str path) {
+    return webapp_path_is_private(path) &&
+           !g_ptr_array_find_with_equal_func(app->welcome_files, path.data + 1, g_str_equal, NULL);
+}
+
 static bool lists_etag(struct str list, const struct static_file *file, bool weak_will_do) {
     for (struct str tag; http_list_next(&list, ',', &tag);) {
         if (weak_will_do && str_starts_with(tag, STR("W/")))
@@ -178,7 +184,7 @@ void static_decide(const struct webapp *app, struct arena *arena,
     /* A wrapper can pass any path, so these go by the file that it led to. */
     if (found == STATIC_FOUND &&
         (is_jsp_source(file->path, request->dispatch) ||
-         (request->dispatch == DISPATCH_REQUEST && webapp_path_is_private(file->path))))
+         (request->dispatch == DISPATCH_REQUEST && is_hidden(app, file->path))))
         found = STATIC_MISSING;
     if (found == STATIC_FOUND)
         reply_with_file(arena, request, file, reply);
