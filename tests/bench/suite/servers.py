@@ -14,7 +14,7 @@ from pathlib import Path
 from harness.client import send
 from harness.server import free_ports
 from suite.wars import FETCHED
-from support.host import PATIENCE, write_tree
+from support.host import PATIENCE, wait_until, write_tree
 from support.program import HOSTEL, ROOT
 
 JDK = Path(os.environ.get("JAVA_HOME") or Path(shutil.which("javac")).resolve().parents[1])
@@ -85,18 +85,24 @@ class Server:
         return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
     def settle(self):
-        """Waits until the work that follows a start is done, child processes' included."""
+        """Waits until the work that follows a start is done."""
         for _ in range(60):
             before = self.cpu_seconds()
             time.sleep(1.2)
-            children = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-            if self.cpu_seconds() - before < 0.03 and not any(c.read_text() for c in children):
+            if self.cpu_seconds() - before < 0.03:
                 return
+
+    def fill_caches(self):
+        """Waits for whatever it keeps, by itself, to make its next start quicker."""
+        self.settle()
 
 
 class Hostel(Server):
     name = "hostel"
     environment = {"HOSTEL_JVM_OPTIONS": HEAP}
+
+    def fill_caches(self):
+        wait_until(lambda: "class cache: saved" in (self.base / "log").read_text())
 
     def command(self):
         return [

@@ -66,7 +66,7 @@ def spring_boot(results, servers, rounds):
     for kind in turns([kind for kind in servers if kind.runs_initializers], rounds):
         with kind({"app": wars.spring_boot()}) as server:
             results.add(first, server, server.launch([f"/app{HELLO}"], "world") * 1000)
-            server.settle()
+            server.fill_caches()
             server.stop()
             results.add(again, server, server.launch([f"/app{HELLO}"], "world") * 1000)
 

@@ -23,6 +23,14 @@ const ROLES = {
 /** @type {Record<string, string>} */
 export const OUTCOME_TONES = { won: "good", shadowed: "warn", hidden: "warn", miss: "" };
 
+/**
+ * Cards are narrow, so a bundle goes by the last part of its name, and its version.
+ * @param {import("../types.js").LoaderName} loader
+ */
+function shortName({ name, kind }) {
+  return kind === "bundle" ? name?.replace(/^(\w+\.)+(?=\S* )/, "") : name;
+}
+
 /** @param {Source & Usage} source */
 function isUnused(source) {
   return source.classes_loaded === 0 && Boolean(source.classes_available);
@@ -104,7 +112,7 @@ function wireItem({ provider, imports }) {
   return h(
     "div",
     "wire",
-    disclosure(`${plural(imports.length, "import")} from ${provider.name}`, list),
+    disclosure(`${plural(imports.length, "import")} from ${shortName(provider)}`, list),
   );
 }
 
@@ -149,7 +157,7 @@ function merged(loaders) {
  */
 function card(loader, allSteps, crowded) {
   const steps = allSteps.filter((step) => step.loader.id === loader.id);
-  const name = loader.name ?? loader.type?.split(".").at(-1);
+  const name = shortName(loader) ?? loader.type?.split(".").at(-1);
   const href = loader.stopped
     ? "#/leaks"
     : loader.kind === "webapp" && loader.app && appHref(loader.app, "loaders");
@@ -170,7 +178,11 @@ function card(loader, allSteps, crowded) {
     h(
       "div",
       "bar",
-      h("h3", { title: loader.type }, href ? h("a", { href }, name) : name),
+      h(
+        "h3",
+        { title: loader.kind === "bundle" ? loader.name : loader.type },
+        href ? h("a", { href }, name) : name,
+      ),
       loader.stopped
         ? chip("awaits collection", "warn")
         : !role && chip(loader.policy ?? "made by the app"),
