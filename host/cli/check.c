@@ -12,10 +12,9 @@ struct checking {
     struct error err;
 };
 
-static bool is_archive_name(const char *path) {
-    struct str name = str_from(path);
-    struct str ending = str_slice(name, name.len - MIN(name.len, 4), name.len);
-    return str_equal_nocase(ending, STR(".war")) || str_equal_nocase(ending, STR(".jar"));
+static bool has_ending(const char *path, const char *ending) {
+    size_t length = strlen(path), wanted = strlen(ending);
+    return length >= wanted && g_ascii_strcasecmp(path + length - wanted, ending) == 0;
 }
 
 /* A name is looked for in the base first, so that a folder which happens to share it, such as the
@@ -52,14 +51,22 @@ static const char *make_temporary_folder(struct checking *c) {
 
 /* The folder or the plain jar that webapp_open takes. */
 static const char *unpack(struct checking *c, const char *path, const char *temporary) {
-    struct str name = str_from(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR) ||
-        str_equal_nocase(str_slice(name, name.len - MIN(name.len, 4), name.len), STR(".jar")))
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) || has_ending(path, ".jar"))
         return path;
     const char *root = arena_printf(c->arena, "%s/app", temporary);
     struct unpack_limits limits = {(uint64_t)c->config->limits.archive_size,
                                    (uint64_t)c->config->limits.archive_entries};
     return archive_unpack(path, root, limits, &c->err) ? root : NULL;
+}
+
+/* The folder that a WAR was unpacked to is gone by the time that the user reads of it. */
+static void name_as_given(struct error *err, const char *root, const char *operand) {
+    g_autoptr(GString) message = g_string_new(err->message);
+    g_autofree char *inside = g_strconcat(root, "/", NULL);
+    g_autofree char *itself = g_strconcat(root, ": ", NULL);
+    g_string_replace(message, inside, "", 0);
+    g_string_replace(message, itself, "", 0);
+    error_set(err, "%s: %s", operand, message->str);
 }
 
 static struct webapp *open_app(struct checking *c, const char *operand) {
@@ -74,7 +81,7 @@ static struct webapp *open_app(struct checking *c, const char *operand) {
     if (!root)
         return NULL;
     char *name = ARENA_OWN(c->arena, g_path_get_basename(path), g_free);
-    if (is_archive_name(name))
+    if (has_ending(name, ".war") || has_ending(name, ".jar"))
         name[strlen(name) - strlen(".war")] = '\0';
     struct webapp_spec spec = {.name = name,
                                .context_path = "",
@@ -86,7 +93,7 @@ static struct webapp *open_app(struct checking *c, const char *operand) {
                                .settings = config_app(c->config, name)};
     struct webapp *app = webapp_open(&spec, &c->err);
     if (!app)
-        error_prefix(&c->err, "%s", operand);
+        name_as_given(&c->err, root, operand);
     return app ? ARENA_OWN(c->arena, app, webapp_free) : NULL;
 }
 
@@ -98,6 +105,9 @@ static struct check_report *check(struct checking *c, const char *base, const ch
     const struct webapp *app = open_app(c, operand);
     if (!app)
         return NULL;
+    if (app->loader->source_count == 1 && app->loader->sources[0].entry_count == 0)
+        fprintf(stderr, "hostel: %s has nothing in WEB-INF/classes or WEB-INF/lib to check\n",
+                operand);
     struct check_job *job = ARENA_OWN(c->arena, check_job_new(app), check_job_free);
     return check_job_run(job, NULL, CHECK_PACE_FULL, &c->err);
 }

@@ -12,7 +12,8 @@
 struct linker {
     struct class_table *table;
     struct arena *arena;
-    const char *const *exports; /* "module/a.b", opened by JVM options; NULL-ended, or NULL */
+    const char *const *exports;  /* "module/a.b", opened by JVM options; NULL-ended, or NULL */
+    struct recent_class *recent; /* link_load's notes; starts as NULL */
 };
 
 enum link_error {
@@ -28,6 +29,7 @@ enum link_error {
     LINK_CIRCULARITY,
     LINK_VERIFY,
     LINK_CONSTRAINT,
+    LINK_BOOTSTRAP,
     LINK_PROHIBITED, /* a class in java.*, which a ClassLoader refuses to define */
     LINK_ERROR_COUNT
 };
@@ -41,8 +43,9 @@ struct link_fault {
     const char *message;
     struct str subject; /* the class that is absent, or whose chosen copy does not fit */
     bool absent;
-    const struct entry *referrer; /* a class that its supertype `subject` keeps from loading */
-    uint16_t constant;            /* the class or member reference that failed, or 0 */
+    const struct entry *referrer;    /* a class that its supertype `subject` keeps from loading */
+    const struct loader *loaders[2]; /* of a constraint: those whose copies of `subject` differ */
+    uint16_t constant;               /* the class or member reference that failed, or 0 */
 };
 
 /* A class's fields or methods, by a hash of name and descriptor. */

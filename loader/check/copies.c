@@ -146,6 +146,8 @@ static bool fits(struct survey *survey, const struct site *site, struct link_cla
         const struct member *method = member_index_find(&copy->methods, key);
         return method && method->code;
     }
+    if (fault->error == LINK_BOOTSTRAP)
+        return link_is_interface(copy);
     if (fault->error == LINK_CONSTRAINT)
         return copy->loaded->loader != site_loader(survey, site);
     if (!fault->constant) /* the chosen copy cannot be loaded, or does not verify */

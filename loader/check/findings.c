@@ -19,7 +19,21 @@ const char *reach_name(enum reach reach) {
     return names[reach];
 }
 
-static enum severity rank(const struct needs *needs, const struct site *site) {
+/* A constraint is only broken once both loaders have loaded the type. */
+static bool stays_latent(struct survey *survey, const struct link_fault *fault) {
+    for (size_t i = 0; fault->loaders[0] && i < G_N_ELEMENTS(fault->loaders); i++) {
+        struct link_class *copy =
+            link_load(&survey->linker, fault->loaders[i], fault->subject).class;
+        if (!copy || !survey_state(&survey->linker, copy)->used)
+            return true;
+    }
+    return false;
+}
+
+static enum severity rank(struct survey *survey, const struct needs *needs,
+                          const struct site *site) {
+    if (stays_latent(survey, site->fault))
+        return SEVERITY_WARNING;
     if (site->reach == REACH_DIRECT)
         return SEVERITY_ERROR;
     bool optional = needs_is_optional(needs, site);
@@ -27,6 +41,8 @@ static enum severity rank(const struct needs *needs, const struct site *site) {
         return optional ? SEVERITY_WARNING : SEVERITY_ERROR;
     if (site->reach == REACH_NONE)
         return needs_is_lack(needs, site) ? SEVERITY_INFO : SEVERITY_WARNING;
+    if (site->reach == REACH_INDIRECT && needs_is_conflict(needs, site))
+        return SEVERITY_ERROR;
     return optional ? SEVERITY_INFO : SEVERITY_WARNING;
 }
 
@@ -114,7 +130,7 @@ static GPtrArray *group_sites(struct survey *survey) {
         const struct site *site = survey->sites->pdata[i];
         if (site->told_elsewhere && !site->node.entry_point)
             continue;
-        struct group fresh = {.best = site, .severity = rank(needs, site)};
+        struct group fresh = {.best = site, .severity = rank(survey, needs, site)};
         if (survey->spec->accept && *survey->spec->accept) {
             struct finding parts = outline(survey, survey->scratch, site);
             fresh.accepted = is_accepted(survey->spec, &parts);

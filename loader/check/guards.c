@@ -54,9 +54,10 @@ static void guard_range(struct method_guards *m, size_t start, size_t end, struc
         add_guard(&m->guards[at], guard);
 }
 
-/* Guards the code that only one of the two outcomes of the instruction at `fork` leads to. */
+/* Guards the code that only one of the two outcomes of the instruction at `fork` leads to. `leaves`
+ * is whether it is sure to go to `other`: an outcome that is sure stays unguarded. */
 static void guard_fork(struct method_guards *m, const struct instruction *fork, int32_t other,
-                       struct guard guard) {
+                       enum answer leaves, struct guard guard) {
     const bool *a =
         flow_from(m, (int32_t)(fork->offset + fork->length), (int32_t)fork->offset, NULL);
     const bool *b = flow_from(m, other, (int32_t)fork->offset, NULL);
@@ -65,13 +66,14 @@ static void guard_fork(struct method_guards *m, const struct instruction *fork, 
             guard_range(m, fork->offset, SIZE_MAX, guard);
         return;
     }
+    const bool *sure = leaves == ANSWER_YES ? b : leaves == ANSWER_NO ? a : NULL;
     for (size_t at = 0; at < m->code->bytecode.len; at++)
-        if (a[at] != b[at])
+        if (a[at] != b[at] && !(sure && sure[at]))
             add_guard(&m->guards[at], guard);
     /* The handlers of guarded code run only if it does. */
     for (size_t i = 0; i < m->code->handler_count; i++) {
         const struct exception_handler *handler = &m->code->handlers[i];
-        if (a[handler->start] == b[handler->start])
+        if (a[handler->start] == b[handler->start] || (sure && sure[handler->start]))
             continue;
         struct instruction in;
         for (size_t at = handler->handler;
@@ -137,48 +139,62 @@ static bool is_call(const struct instruction *in) {
     return in->opcode >= OP_INVOKEVIRTUAL && in->opcode <= OP_INVOKEINTERFACE;
 }
 
-/* Whether a look-up is of a class, by a name that is computed or that is sure to be found. */
-static bool lookup_decides_nothing(const struct method_guards *m, const struct instruction *lookup,
-                                   uint16_t last_string) {
-    const struct classfile *file = m->class->file;
-    struct str descriptor = classfile_member_ref(file, lookup->index).descriptor;
-    if (!str_ends_with(descriptor, STR(")Ljava/lang/Class;")))
-        return !last_string;
-    return !last_string ||
-           survey_find_named(m->class->loaded->loader, classfile_text(file, last_string)).entry;
+/* What the scan of a method remembers of the instructions so far. */
+struct history {
+    struct instruction previous, earlier;
+    uint16_t last_string;   /* the constant of a name that a look-up may be about to use */
+    uint16_t passed_string; /* the one that the last call took */
+    uint16_t last_literal;  /* the class literal that came just before it, or 0 */
+    bool looked_up;         /* so a constant stored from now on may record the outcome */
+    uint64_t flag_locals;   /* the first 64 variables, where they hold a probe's answer */
+    int32_t skipped_until;  /* the furthest target of a forward jump */
+    uint32_t made_at;       /* the last `new` or invokedynamic */
+};
+
+/* `String.class.getMethod("length")`. A library's member of that name may have other parameters. */
+static bool finds_jdk_member(const struct method_guards *m, const struct history *history) {
+    const struct link_class *class =
+        history->last_literal
+            ? link_resolve(&m->survey->linker, m->class, history->last_literal)->class
+            : NULL;
+    struct str name = classfile_text(m->class->file, history->last_string);
+    for (size_t i = 0; class && class->loaded->module && i < class->file->method_count; i++)
+        if (str_equal(class->file->methods[i].name, name))
+            return true;
+    return false;
 }
 
-/* After `try { Class.forName("x"); ... } catch`, only the handler runs if x is absent. */
-static void guard_after_lookup(struct method_guards *m, const struct instruction *lookup) {
+/* After `try { Class.forName("x"); ... } catch`, only the handler runs if x is absent. A look-up by
+ * a name that is computed, or that is sure to be found, guards nothing. */
+static void guard_after_lookup(struct method_guards *m, const struct history *history,
+                               const struct instruction *lookup) {
+    const struct classfile *file = m->class->file;
     const struct guard probed = {.reach = REACH_GUARDED};
+    if (!history->last_string)
+        return;
+    bool of_class = str_ends_with(classfile_member_ref(file, lookup->index).descriptor,
+                                  STR(")Ljava/lang/Class;"));
+    if (of_class ? survey_find_named(m->class->loaded->loader,
+                                     classfile_text(file, history->last_string))
+                           .entry != NULL
+                 : finds_jdk_member(m, history))
+        return;
     for (size_t i = 0; i < m->code->handler_count; i++) {
         const struct exception_handler *handler = &m->code->handlers[i];
         if (handler->catch_type && handler->start <= lookup->offset &&
             lookup->offset < handler->end) {
-            guard_fork(m, lookup, handler->handler, probed);
+            bool fails = of_class && str_equal(classfile_text(file, handler->catch_type),
+                                               STR("java/lang/ClassNotFoundException"));
+            guard_fork(m, lookup, handler->handler, fails ? ANSWER_YES : ANSWER_UNKNOWN, probed);
             return;
         }
     }
     guard_range(m, lookup->offset + 1, SIZE_MAX, probed);
 }
 
-/* What the scan of a method remembers of the instructions so far. */
-struct history {
-    struct instruction previous;
-    uint16_t last_string;  /* the constant of a name that a look-up may be about to use */
-    bool looked_up;        /* so a constant stored from now on may record the outcome */
-    uint64_t flag_locals;  /* the first 64 variables, where they hold a probe's answer */
-    int32_t skipped_until; /* the furthest target of a forward jump */
-    uint32_t made_at;      /* the last `new` or invokedynamic */
-};
-
-static bool is_one_of_opcodes(const struct instruction *in, enum opcode wide, enum opcode first) {
-    return in->opcode == wide || (in->opcode >= first && in->opcode < first + 4);
-}
-
 static enum flag_kind pushed_flag(struct method_guards *m, const struct history *history) {
     const struct instruction *in = &history->previous;
-    if (is_one_of_opcodes(in, OP_ILOAD, OP_ILOAD_0) || is_one_of_opcodes(in, OP_ALOAD, OP_ALOAD_0))
+    if (instruction_is(in, OP_ILOAD, OP_ILOAD_0) || instruction_is(in, OP_ALOAD, OP_ALOAD_0))
         return in->index < 64 && history->flag_locals >> in->index & 1 ? FLAG_PROBE : FLAG_NONE;
     return probe_flag_of(m->survey, m->class, in);
 }
@@ -198,10 +214,22 @@ static void note_test(struct method_guards *m, const struct history *history,
     /* A switch that may change is as likely "initialised" as "enabled", so it excuses only what an
      * optional feature would lack. */
     enum flag_kind flag = pushed_flag(m, history);
-    if (flag == FLAG_PROBE)
-        guard_fork(m, in, in->target, (struct guard){.reach = REACH_GUARDED});
-    else if (flag == FLAG_SWITCH)
-        guard_fork(m, in, in->target, (struct guard){.caught = ERROR_BIT(LINK_NO_CLASS_DEF)});
+    if (flag == FLAG_PROBE) {
+        enum answer jumps =
+            answer_of(m->survey, m->class, &history->previous, history->passed_string);
+        if (jumps != ANSWER_UNKNOWN && in->opcode == OP_IFEQ)
+            jumps = jumps == ANSWER_YES ? ANSWER_NO : ANSWER_YES;
+        guard_fork(m, in, in->target, jumps, (struct guard){.reach = REACH_GUARDED});
+    } else if (flag == FLAG_SWITCH)
+        guard_fork(m, in, in->target, ANSWER_UNKNOWN,
+                   (struct guard){.caught = ERROR_BIT(LINK_NO_CLASS_DEF)});
+}
+
+/* Whether the call uses a string up, rather than building a longer name from it. */
+static bool takes_string(struct member_ref callee) {
+    struct str parameters = descriptor_parameters(callee.descriptor);
+    return !str_starts_with(callee.owner, STR("java/lang/String")) &&
+           memmem(parameters.data, parameters.len, "/String;", strlen("/String;"));
 }
 
 static void note_call(struct method_guards *m, struct history *history,
@@ -209,15 +237,19 @@ static void note_call(struct method_guards *m, struct history *history,
     const struct instruction *previous = &history->previous;
     if (probe_is_lookup(m->class->file, in)) {
         history->looked_up = true;
-        if (!lookup_decides_nothing(m, in, history->last_string))
-            guard_after_lookup(m, in);
-        history->last_string = 0;
+        guard_after_lookup(m, history, in);
     } else if (previous->opcode == OP_INVOKEDYNAMIC || previous->opcode == OP_INVOKESPECIAL) {
         /* A lambda or a new object goes straight into a call, which may be what guards it. */
         error_set_t absorbed =
             absorbed_in_callbacks(m->survey, link_resolve(&m->survey->linker, m->class, in->index));
         if (absorbed)
             guard_range(m, history->made_at, in->offset, (struct guard){.caught = absorbed});
+    }
+    history->passed_string = 0;
+    if (history->last_string && instruction_uses_member(m->class->file, in) &&
+        takes_string(classfile_member_ref(m->class->file, in->index))) {
+        history->passed_string = history->last_string;
+        history->last_string = 0;
     }
 }
 
@@ -234,21 +266,32 @@ static void note_flow(struct history *history, const struct instruction *in) {
         history->skipped_until = MAX(history->skipped_until, bytecode_case(in, i).target);
 }
 
+static void note_string(const struct classfile *file, struct history *history,
+                        const struct instruction *in) {
+    history->last_string = in->index;
+    history->last_literal =
+        instruction_loads(file, &history->previous, CONSTANT_CLASS) ? history->previous.index : 0;
+}
+
 static void note_instruction(struct method_guards *m, struct history *history,
                              const struct instruction *in) {
-    if (in->opcode == OP_IFEQ || in->opcode == OP_IFNE || in->opcode == OP_IFNULL ||
-        in->opcode == OP_IFNONNULL)
+    const struct classfile *file = m->class->file;
+    if (in->opcode >= OP_IFEQ && in->opcode <= OP_IF_ICMPLE &&
+        (probe_reads_version(file, &history->previous) ||
+         (in->opcode >= OP_IF_ICMPEQ && probe_reads_version(file, &history->earlier))))
+        guard_fork(m, in, in->target, ANSWER_UNKNOWN, (struct guard){.reach = REACH_GUARDED});
+    else if (in->opcode == OP_IFEQ || in->opcode == OP_IFNE || in->opcode == OP_IFNULL ||
+             in->opcode == OP_IFNONNULL)
         note_test(m, history, in);
-    else if (is_one_of_opcodes(in, OP_ISTORE, OP_ISTORE_0) ||
-             is_one_of_opcodes(in, OP_ASTORE, OP_ASTORE_0))
+    else if (instruction_is(in, OP_ISTORE, OP_ISTORE_0) ||
+             instruction_is(in, OP_ASTORE, OP_ASTORE_0))
         note_store(m, history, in);
     else if (is_call(in))
         note_call(m, history, in);
     else if (in->opcode == OP_NEW || in->opcode == OP_INVOKEDYNAMIC)
         history->made_at = in->offset;
-    else if ((in->opcode == OP_LDC || in->opcode == OP_LDC_W) &&
-             classfile_tag(m->class->file, in->index) == CONSTANT_STRING)
-        history->last_string = in->index;
+    else if (instruction_loads(file, in, CONSTANT_STRING))
+        note_string(file, history, in);
     note_flow(history, in);
 }
 
@@ -271,6 +314,7 @@ const struct guard *guards_of_method(struct survey *survey, struct link_class *c
         if (in_library && (int32_t)at < history.skipped_until)
             add_guard(&m.guards[at], (struct guard){.reach = REACH_CONDITIONAL});
         note_instruction(&m, &history, &in);
+        history.earlier = history.previous;
         history.previous = in;
     }
     return m.guards;

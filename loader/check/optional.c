@@ -46,6 +46,19 @@ bool needs_is_lack(const struct needs *needs, const struct site *site) {
     return fault->absent && (!holder || holder == site_referrer(site)->source);
 }
 
+bool needs_is_conflict(const struct needs *needs, const struct site *site) {
+    const struct link_fault *fault = site->fault;
+    if (!site_referrer(site) || needs_is_lack(needs, site))
+        return false;
+    if (fault->absent)
+        return true; /* another jar has its package */
+    struct survey *survey = needs->survey;
+    const struct link_class *subject =
+        link_load(&survey->linker, site_loader(survey, site), fault->subject).class;
+    return subject && !survey_is_opaque(survey, subject) &&
+           subject->loaded->entry->source != site_referrer(site)->source;
+}
+
 struct needs *needs_count(struct survey *survey) {
     struct arena *arena = survey->linker.arena;
     struct needs *needs = ARENA_NEW(arena, struct needs);

@@ -27,6 +27,17 @@ bool probe_is_lookup(const struct classfile *file, const struct instruction *in)
            str_ends_with(ref.descriptor, STR(")Ljava/lang/Class;"));
 }
 
+bool probe_reads_version(const struct classfile *file, const struct instruction *in) {
+    static const char *const words[] = {"ersion", "VERSION", "ajor", "MAJOR", "inor", "MINOR"};
+    if (!instruction_uses_member(file, in))
+        return false;
+    struct str name = classfile_member_ref(file, in->index).name;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (memmem(name.data, name.len, words[i], strlen(words[i])))
+            return true;
+    return false;
+}
+
 error_set_t probe_handler_catches(const struct classfile *file,
                                   const struct exception_handler *handler) {
     const error_set_t all = ERROR_BIT(LINK_ERROR_COUNT) - 1;

@@ -51,7 +51,7 @@ static void push(struct walk *walk, struct node_list **list, struct node *node) 
 }
 
 static void dispatch(struct walk *walk, const struct node *call, const struct node *instance) {
-    offer(walk, graph_dispatch(walk->survey, instance->class, call->holder, call->method),
+    offer(walk, graph_dispatch(walk->survey, instance, call->holder, call->method),
           MAX(call->reach, instance->reach), call, 0);
 }
 
@@ -220,6 +220,7 @@ void reach_sites(struct survey *survey) {
     for (enum reach reach = 0; reach < REACH_NONE; reach++)
         walk.queues[reach] = ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref);
     graph_open(survey);
+    providers_find(survey);
     choose_roots(&walk);
     /* Every walk reaches the same nodes, only at different strengths. So the first one shows which
      * others are needed. */

@@ -40,6 +40,11 @@ struct found survey_find_named(const struct loader *loader, struct str text) {
     return loader_find_class(loader, (struct str){name, text.len}, NULL);
 }
 
+struct resolution survey_load_named(struct survey *survey, struct str binary_name) {
+    char *name = g_strdelimit(arena_cstr(survey->linker.arena, binary_name), ".", '/');
+    return link_load(&survey->linker, survey->spec->loader, str_from(name));
+}
+
 struct verifying {
     struct linker *linker;
     const struct loader *loader;
@@ -49,10 +54,10 @@ struct verifying {
 static struct loaded_class *load_for_verifier(void *arg, struct str name,
                                               const struct class_fault **fault) {
     struct verifying *state = arg;
-    struct loaded_class *class = class_table_load(state->linker->table, state->loader, name, fault);
+    struct link_class *class = link_try_load(state->linker, state->loader, name, fault);
     if (!class)
         state->failed = arena_copy(state->linker->arena, name);
-    return class;
+    return class ? (struct loaded_class *)class->loaded : NULL;
 }
 
 const struct link_fault *survey_verify(struct linker *linker, struct arena *scratch,
@@ -202,7 +207,7 @@ static void survey_units(struct survey *survey) {
     struct batches batches = {survey, ARENA_ARRAY(arena, struct worker, width)};
     for (size_t i = 0; i < width; i++)
         batches.workers[i] = (struct worker){
-            {survey->linker.table, child_arena(arena), survey->linker.exports},
+            {survey->linker.table, child_arena(arena), survey->linker.exports, NULL},
             child_arena(arena),
             ARENA_OWN(arena, g_array_new(false, false, sizeof(struct trail_step)), g_array_unref)};
     size_t count = (survey->unit_count + BATCH - 1) / BATCH;
@@ -220,7 +225,7 @@ struct survey *survey_run(struct arena *arena, const struct link_check_spec *spe
     struct survey *survey = ARENA_NEW(arena, struct survey);
     *survey = (struct survey){
         .spec = spec,
-        .linker = {ARENA_OWN(arena, table, class_table_free), arena, spec->exports},
+        .linker = {ARENA_OWN(arena, table, class_table_free), arena, spec->exports, NULL},
         .scratch = child_arena(arena),
         .units = (void *)units->data,
         .unit_count = units->len,

@@ -1,6 +1,6 @@
 /* survey.h: the state of one link check, which goes in four steps:
  *   survey.c    on all cores, loads, verifies and resolves every class, and notes each fault's site
- *   graph.c     says what each method, class or virtual call leads to, past which guards (guards.c)
+ *   graph.c     says what each class and method (calls.c) leads to, past which guards (guards.c)
  *   reach.c     walks that graph from the app's code, to find the best path to each site
  *   findings.c  ranks and groups the sites, with the copies that copies.c finds
  * Only the first step uses threads. */
@@ -40,6 +40,7 @@ struct node {
     struct link_class *class, *holder;
     const struct member *method;
     const struct entry_point *entry_point;
+    struct site *gaps; /* of a NODE_INSTANCE that stands for one lambda */
     const struct edge *edges;
     uint32_t edge_count;
     uint8_t kind;
@@ -89,13 +90,17 @@ struct node_list {
 /* In a link_class's user slot. */
 struct class_state {
     bool surveyed;
+    bool used;        /* code that some path reaches makes the JVM load it */
+    bool implemented; /* by a concrete class of the loader under test */
+    struct link_class *sole_implementation;
     struct site *instruction_sites; /* in the order of the file */
     struct site **first_sites;      /* each method's first among those; NULL if there are none */
     struct site *link_site, *gaps;
     struct node *class_nodes[NODE_ENTRY], **method_nodes;
-    uint8_t *method_probes; /* guards.c's notes */
+    uint8_t *method_probes; /* probes.c's notes */
     bool *field_flags;
-    uint8_t walk; /* of these two */
+    uint8_t *field_answers; /* enum answer */
+    uint8_t walk;           /* of these two */
     struct node_list *instances, *calls;
 };
 
@@ -137,6 +142,27 @@ static inline bool survey_is_opaque(const struct survey *survey, const struct li
             (loader->kind == LOADER_SYSTEM || loader->kind == LOADER_PLAIN));
 }
 
+/* Whether it is `wide`, or one of the four short forms from `first` on. */
+static inline bool instruction_is(const struct instruction *in, enum opcode wide,
+                                  enum opcode first) {
+    return in->opcode == wide || (in->opcode >= first && in->opcode < first + 4);
+}
+
+static inline bool instruction_loads(const struct classfile *file, const struct instruction *in,
+                                     enum constant_tag tag) {
+    return (in->opcode == OP_LDC || in->opcode == OP_LDC_W) &&
+           classfile_tag(file, in->index) == tag;
+}
+
+/* Code that does not verify is looked at too, so the constant may be of any kind. */
+static inline bool instruction_uses_member(const struct classfile *file,
+                                           const struct instruction *in) {
+    if (in->opcode < OP_GETSTATIC || in->opcode > OP_INVOKEINTERFACE)
+        return false;
+    enum constant_tag tag = classfile_tag(file, in->index);
+    return tag >= CONSTANT_FIELDREF && tag <= CONSTANT_INTERFACE_METHODREF;
+}
+
 /* survey.c */
 struct survey *survey_run(struct arena *arena, const struct link_check_spec *spec);
 struct class_state *survey_state(struct linker *linker, struct link_class *class);
@@ -148,6 +174,15 @@ const struct link_fault *survey_verify(struct linker *linker, struct arena *scra
                                        struct link_class *class);
 /* Who defines the class whose name is this text with dots, if it can be one. */
 struct found survey_find_named(const struct loader *loader, struct str text);
+/* The class that the loader under test gets for a name with dots. */
+struct resolution survey_load_named(struct survey *survey, struct str binary_name);
+
+/* providers.c: fills `services`, and each class's `sole_implementation`. */
+void providers_find(struct survey *survey);
+
+/* lambdas.c: new sites for the methods of `type` that the lambda of this call site lacks. */
+struct site *lambda_gaps(struct survey *survey, struct link_class *maker, uint16_t constant,
+                         struct link_class *type);
 
 /* guards.c: an item for each byte of the method's code, in the survey's scratch arena. */
 const struct guard *guards_of_method(struct survey *survey, struct link_class *class,
@@ -164,11 +199,19 @@ enum flag_kind probe_flag_of(struct survey *survey, struct link_class *class,
                              const struct instruction *in);
 /* Whether it looks for a class or a member by name. */
 bool probe_is_lookup(const struct classfile *file, const struct instruction *in);
+/* Whether it uses a field or method that is named after a version number. */
+bool probe_reads_version(const struct classfile *file, const struct instruction *in);
 /* The link errors that a handler's type covers. */
 error_set_t probe_handler_catches(const struct classfile *file,
                                   const struct exception_handler *handler);
 
-/* graph.c */
+/* answers.c */
+enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
+/* The boolean that the instruction pushes. `string` is the last string constant before it, or 0. */
+enum answer answer_of(struct survey *survey, struct link_class *class, const struct instruction *in,
+                      uint16_t string);
+
+/* graph.c and calls.c */
 void graph_open(struct survey *survey);
 void graph_build_edges(struct survey *survey, struct node *node);
 struct node *graph_class_node(struct survey *survey, struct link_class *class, enum node_kind kind);
@@ -176,7 +219,7 @@ struct node *graph_method_node(struct survey *survey, struct link_class *class,
                                const struct member *method);
 struct node *graph_entry_node(struct survey *survey, const struct entry_point *entry_point);
 /* Where a virtual call arrives for one class of receiver: a method, a gap, or NULL. */
-struct node *graph_dispatch(struct survey *survey, struct link_class *receiver,
+struct node *graph_dispatch(struct survey *survey, const struct node *instance,
                             struct link_class *holder, const struct member *method);
 
 /* reach.c: sets each site's reach and path. */
@@ -195,6 +238,8 @@ struct needs;
 struct needs *needs_count(struct survey *survey);
 /* Whether the fault is that something is not installed, rather than in the wrong version. */
 bool needs_is_lack(const struct needs *needs, const struct site *site);
+/* Whether it is that two of the user's jars were not built for each other. */
+bool needs_is_conflict(const struct needs *needs, const struct site *site);
 bool needs_is_optional(const struct needs *needs, const struct site *site);
 
 /* The class whose reference is at fault, and the loader in which it is resolved. */

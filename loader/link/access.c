@@ -113,6 +113,8 @@ struct link_fault *link_check_constraints(struct linker *linker, const struct li
             there.entry->source->name, there.loader->name, link_show(linker, user),
             here.entry->source->name, here.loader->name);
         fault->subject = name;
+        fault->loaders[0] = ours;
+        fault->loaders[1] = theirs;
         return fault;
     }
     return NULL;

@@ -17,6 +17,7 @@ static const char *const error_names[LINK_ERROR_COUNT] = {
     [LINK_CIRCULARITY] = "ClassCircularityError",
     [LINK_VERIFY] = "VerifyError",
     [LINK_CONSTRAINT] = "LinkageError",
+    [LINK_BOOTSTRAP] = "BootstrapMethodError",
     [LINK_PROHIBITED] = "SecurityException",
 };
 
@@ -115,14 +116,40 @@ static const struct link_fault *explain_load(struct linker *linker, const struct
     if (fault->absent)
         fault->message = arena_printf(linker->arena, "%s%s is in no jar that its user can see",
                                       fault->target, referrer ? ", a supertype," : "");
+    else if (!strstr(fault->message, fault->target))
+        fault->message = arena_printf(linker->arena, "%s: %s", fault->target, fault->message);
     arena_free(scratch);
     return fault;
 }
 
+/* Most names come up again and again, and delegation asks the JDK's image about each first. */
+struct recent_class {
+    const struct loader *loader;
+    uint64_t hash;
+    struct link_class *class;
+};
+
+enum { RECENT_CLASSES = 1 << 13 };
+
+struct link_class *link_try_load(struct linker *linker, const struct loader *loader,
+                                 struct str name, const struct class_fault **cause) {
+    if (!linker->recent)
+        linker->recent = ARENA_ARRAY(linker->arena, struct recent_class, RECENT_CLASSES);
+    uint64_t hash = str_hash(name);
+    struct recent_class *recent = &linker->recent[hash % RECENT_CLASSES];
+    if (recent->hash == hash && recent->loader == loader &&
+        str_equal(recent->class->file->name, name))
+        return recent->class;
+    struct loaded_class *loaded = class_table_load(linker->table, loader, name, cause);
+    if (!loaded)
+        return NULL;
+    *recent = (struct recent_class){loader, hash, link_class_of(linker, loaded)};
+    return recent->class;
+}
+
 struct resolution link_load(struct linker *linker, const struct loader *loader, struct str name) {
     const struct class_fault *cause = NULL;
-    struct loaded_class *loaded = class_table_load(linker->table, loader, name, &cause);
-    if (loaded)
-        return (struct resolution){.class = link_class_of(linker, loaded)};
-    return (struct resolution){.fault = explain_load(linker, loader, name, cause)};
+    struct link_class *class = link_try_load(linker, loader, name, &cause);
+    return (struct resolution){.class = class,
+                               .fault = class ? NULL : explain_load(linker, loader, name, cause)};
 }

@@ -4,6 +4,8 @@
 #include "hostel/link.h"
 #include "hostel/loader.h"
 
+#define LINK_LAMBDA_FACTORY "java/lang/invoke/LambdaMetafactory"
+
 struct member_key {
     struct str name, descriptor;
     uint32_t hash;
@@ -12,6 +14,10 @@ struct member_key {
 struct member_key member_key_make(struct str name, struct str descriptor);
 struct member_key member_key_of(const struct member_index *index, const struct member *member);
 const struct member *member_index_find(const struct member_index *index, struct member_key key);
+
+static inline const struct member *link_initializer(const struct link_class *class) {
+    return member_index_find(&class->methods, member_key_make(STR("<clinit>"), STR("()V")));
+}
 
 static inline bool link_is_interface(const struct link_class *class) {
     return class->file->flags & ACC_INTERFACE;
@@ -29,6 +35,10 @@ struct supertype_walk {
 };
 
 bool link_next_supertype(struct supertype_walk *walk);
+
+/* link_load with the table's own fault, which is set only on failure. */
+struct link_class *link_try_load(struct linker *linker, const struct loader *loader,
+                                 struct str name, const struct class_fault **cause);
 
 /* "a.B", in the linker's arena. */
 char *link_show(struct linker *linker, const struct link_class *class);

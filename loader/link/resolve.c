@@ -120,9 +120,12 @@ static struct resolution resolve_member(struct linker *linker, struct link_class
     if (ref.owner.data[0] == '[' && str_equal(ref.name, STR("clone")))
         return found; /* public in arrays */
     struct link_fault *fault = link_check_member_access(linker, from, &found);
-    if (!fault)
-        fault = link_check_constraints(linker, from, found.holder, found.member);
-    return fault ? failed(fault, constant) : found;
+    if (fault)
+        return failed(fault, constant);
+    /* The member stays: a constraint may only be broken later, by code that it leads to. */
+    fault = link_check_constraints(linker, from, found.holder, found.member);
+    found.fault = fault ? failed(fault, constant).fault : NULL;
+    return found;
 }
 
 static struct resolution resolve_reference(struct linker *linker, struct link_class *from,
@@ -172,6 +175,23 @@ static struct resolution resolve_handle(struct linker *linker, struct link_class
 static const struct resolution *resolve_at_depth(struct linker *linker, struct link_class *from,
                                                  uint16_t constant, int depth);
 
+/* LambdaMetafactory refuses a type that has become a class. */
+static const struct link_fault *check_lambda(struct linker *linker, struct link_class *from,
+                                             uint16_t constant, const struct link_class *factory) {
+    if (!factory || !str_equal(factory->file->name, STR(LINK_LAMBDA_FACTORY)) ||
+        classfile_tag(from->file, constant) != CONSTANT_INVOKE_DYNAMIC)
+        return NULL;
+    struct str made =
+        descriptor_class(descriptor_result(classfile_member_ref(from->file, constant).descriptor));
+    struct link_class *type =
+        made.data ? link_load(linker, from->loaded->loader, made).class : NULL;
+    if (!type || link_is_interface(type))
+        return NULL;
+    return link_fault_new(linker, LINK_BOOTSTRAP, (struct member_ref){.owner = made},
+                          "%s is a class, so a lambda cannot implement it",
+                          link_show(linker, type));
+}
+
 /* 5.4.3.6, up to the point at which the bootstrap method would run. */
 static struct resolution resolve_dynamic(struct linker *linker, struct link_class *from,
                                          uint16_t constant, int depth) {
@@ -185,6 +205,8 @@ static struct resolution resolve_dynamic(struct linker *linker, struct link_clas
         resolved.fault =
             resolve_at_depth(linker, from, index_list_at(bootstrap->arguments, i), depth + 1)
                 ->fault;
+    if (!resolved.fault)
+        resolved.fault = check_lambda(linker, from, constant, resolved.holder);
     return resolved;
 }
 

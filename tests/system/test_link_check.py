@@ -120,6 +120,14 @@ def test_a_type_that_two_loaders_define_breaks_a_constraint(host):
     assert host.start().text("/shop/Price") == "LinkageError"
 
 
+def test_a_constraint_is_a_warning_while_one_loader_never_loads_the_type(host):
+    pay = "public static void pay(L.Money m) {}"
+    war, _ = build([Case("Price", PAYING.run, SKEW.old, middle=pay)])
+    host.write({"lib/mid.jar": war.pop(MID), "lib/shared.jar": war[LIB]})
+    assert kinds(check_war(host, war))["LinkageError"]["severity"] == "warning"
+    assert host.start().text("/shop/Price") == "nothing"
+
+
 def test_an_override_across_loaders_breaks_a_constraint(host):
     till = "public static class Till { public void take(L.Money m) {} } public static void open() { new L.Money(); }"
     run = "M.open(); new L.Money(); new M.Till() { public void take(L.Money m) {} };"

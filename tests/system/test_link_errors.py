@@ -20,6 +20,8 @@ BASE = "public static class C {}"
 DEFAULTS = "public interface A { default void m() {} } public interface B {%s}"
 PROBE = """static boolean has(String name) {
     try { Class.forName(name); return true; } catch (ClassNotFoundException e) { return false; } }"""
+SINGLE = "public interface I { void a(); } public static void f(I i) {}"
+TASK = "public static class P implements Runnable { public void run() { L.f(); } }"
 
 # fmt: off
 BROKEN = [
@@ -48,6 +50,9 @@ BROKEN = [
     Case("Unimplemented", "L.f(new L.I() {});", "public interface I {} public static void f(I i) {}", "public interface I { void m(); } public static void f(I i) { i.m(); }", error=ABSTRACT, target="m()"),
     Case("SuperAbstract", "new L.C() { public void m() { super.m(); } }.m();", CLASS, "public abstract static class C { public abstract void m(); }", error=ABSTRACT, target="m()"),
     Case("Unrelated", "L.f(new L.D());", BASE + "public static class D extends C {} public static void f(C c) {}", BASE + "public static class D {} public static void f(C c) {}", error="VerifyError", target="UseUnrelated"),
+    Case("LambdaLacks", "L.f(() -> {});", SINGLE, "public interface I { void a(); void b(); } public static void f(I i) { i.b(); }", error=ABSTRACT, target="b()"),
+    Case("LambdaOutdated", "L.f(() -> {});", SINGLE, "public interface J { void a(int n); } public interface I extends J {} public static void f(I i) { i.a(1); }", error=ABSTRACT, target="a(int)"),
+    Case("LambdaOfClass", "L.f(() -> {});", SINGLE, "public abstract static class I {} public static void f(I i) {}", error="BootstrapMethodError", target="$I"),
     # Ways to a conflict that must not hide it.
     Case("Branches", "M.g(1);", F, "", middle="public static void g(int i) { if (i > 0) h(i); } static void h(int i) { while (i-- > 0) L.f(); }", error=NO_METHOD),
     Case("Dispatch", "M.make().go();", F, "", middle="public interface I { void go(); } public static I make() { return new I() { public void go() { L.f(); } }; }", error=NO_METHOD),
@@ -61,6 +66,16 @@ BROKEN = [
     Case("DriverLoaded", "try { Class.forName(\"java.sql.Driver\"); } catch (ClassNotFoundException e) { return; } L.f();", F, "", error=NO_METHOD),
     Case("Lazy", "M.g();", F, "", middle="static boolean done; public static void g() { if (!done) L.f(); done = true; }", error=NO_METHOD),
     Case("Recursion", "a(1);", F, "", app="static void a(int i) { if (i > 0) a(i - 1); else L.f(); }", error=NO_METHOD),
+    Case("Bridge", "Comparable<M> c = new M.C(); c.compareTo(null);", F, "", middle="public static class C implements Comparable<M> { public int compareTo(M m) { L.f(); return 0; } }", error=NO_METHOD),
+    Case("FlagIsOn", "M.g();", F, "", middle=PROBE + "static final boolean ON = has(\"java.sql.Driver\") && !has(\"gone.Gone\"); public static void g() { if (ON) L.f(); }", error=NO_METHOD),
+    Case("ProbeSucceeds", "if (has(\"java.sql.Driver\")) L.f();", F, "", app=PROBE, error=NO_METHOD),
+    Case("Fallback", "if (has(\"gone.Gone\")) return; L.f();", F, "", app=PROBE, error=NO_METHOD),
+    Case("FallbackHandler", "try { Class.forName(\"gone.Gone\"); } catch (ClassNotFoundException e) { L.f(); }", F, "", error=NO_METHOD),
+    Case("MemberFound", "String.class.getMethod(\"length\"); L.f();", F, "", error=NO_METHOD),
+    Case("OtherString", "System.getProperty(\"a\"); Object.class.getConstructor(); L.f();", F, "", error=NO_METHOD),
+    Case("ForName", "Class.forName(\"mid.MidForName\");", middle="static { gone.Gone.call(); }", error=NO_CLASS),
+    Case("ByName", "M.g();", F, "", middle=TASK + "public static void g() throws Exception { ((Runnable) Class.forName(\"mid.MidByName$P\").getConstructor().newInstance()).run(); }", error=NO_METHOD),
+    Case("Injected", "((M.I) M.make(\"$P\")).go();", F, "", middle="public interface I { void go(); void stop(); } public static class P implements I { public void go() { L.f(); } public void stop() {} } public static Object make(String name) throws Exception { return Class.forName(M.class.getName() + name).getConstructor().newInstance(); }", error=NO_METHOD),
 ]
 
 SOUND = [
@@ -87,6 +102,12 @@ SOUND = [
     Case("InstanceFlag", "new M().g();", F, "", middle=PROBE + "boolean rich = has(\"gone.Gone\"); public void g() { if (rich) L.f(); }"),
     Case("CastOfNull", "Object none = null; Object o = (gone.Gone) none;"),
     Case("Setting", "M.g(\"plain\");", middle="public static void g(String mode) { if (mode.equals(\"rich\")) gone.Gone.call(); }"),
+    Case("LambdaNeverAsked", "L.f(() -> {});", SINGLE, "public interface I { void a(); void b(); } public static void f(I i) { i.a(); }"),
+    Case("LambdaSupplied", "L.f(() -> {});", SINGLE, "public interface J { void b(); } public interface I extends J { void a(); default void b() {} String toString(); } public static void f(I i) { ((J) i).b(); i.toString(); }"),
+    Case("OldWay", "M.g();", F, "", middle=PROBE + "static final boolean NEW = has(\"java.sql.Driver\"); public static void g() { if (!NEW) L.f(); }"),
+    Case("Inverted", "if (missing(\"java.sql.Driver\")) L.f();", F, "", app=PROBE + "static boolean missing(String name) { return !has(name); }"),
+    Case("MemberProbed", "try { L.class.getMethod(\"f\"); L.f(); } catch (NoSuchMethodException e) {}", F, "public static void f(int i) {}"),
+    Case("Versioned", "M.g();", F + "public static int version() { return 3; }", "public static int version() { return 2; }", middle="public static void g() { if (L.version() >= 3) L.f(); }"),
 ]
 
 CONFLICTING = Case("Defaults", "new C().m();", DEFAULTS % "", DEFAULTS % "default void m() {}", app="static class C implements L.A, L.B {}")
