@@ -27,7 +27,9 @@ public class Felix implements ResolverHook {
                     .map(Exports::source)
                     .collect(Collectors.joining(","));
 
-    private static final String ENDLESS = "Felix does not finish";
+    private static final String REJECTED = "Felix rejects the wires";
+private static final String MORE = "Felix resolves more: ";
+private static final String ENDLESS = "Felix does not finish";
 
     /** On some graphs Felix 4.6 tries the same choices for ever. It logs each try. */
     private static class Watchdog extends Logger {
@@ -57,7 +59,7 @@ public class Felix implements ResolverHook {
     /** An unresolved bundle that Felix may try to resolve, in any way. */
     private String challenger;
 
-    private boolean hasResolvedHostels;
+    
 
     private Felix(Path folder) throws IOException {
         this.folder = folder;
@@ -93,7 +95,11 @@ public class Felix implements ResolverHook {
         if (!isSimple && (difference = firstDifference(true)) == null) {
             return "same but for an open choice";
         }
-        if (ENDLESS.equals(difference)) {
+        // After a failed try, Felix 4.6 may skip checks that it makes on a first one.
+if (difference.startsWith(MORE) && REJECTED.equals(firstDifference(true))) {
+return "Felix resolves more, by wires that it rejects itself";
+}
+if (ENDLESS.equals(difference)) {
             return ENDLESS;
         }
         System.out.println(folder.getFileName() + ": " + difference);
@@ -114,7 +120,20 @@ public class Felix implements ResolverHook {
         return "resolved".equals(states.get(file));
     }
 
-    private Framework start() throws BundleException {
+    private boolean mayResolve(String file) {
+return isResolved(file) || file.equals(challenger);
+}
+
+/** Takes Felix's wires for a bundle that hostel left unresolved, to put them to Felix again. */
+private void adopt(String file, Bundle bundle) {
+states.put(file, "resolved");
+for (BundleWire wire : bundle.adapt(BundleWiring.class).getRequiredWires(null)) {
+Object name = wire.getCapability().getAttributes().get(wire.getCapability().getNamespace());
+wires.put(file + " " + name, fileOf(wire.getProvider()));
+}
+}
+
+private Framework start() throws BundleException {
         Map<String, Object> settings = new HashMap<>();
         settings.put(Constants.FRAMEWORK_STORAGE, folder.resolve("felix").toString());
         settings.put(
@@ -145,6 +164,7 @@ public class Felix implements ResolverHook {
             }
             FrameworkWiring resolver = framework.adapt(FrameworkWiring.class);
             if (pinned) {
+challenger = null;
                 ServiceRegistration<?> pin =
                         context.registerService(ResolverHookFactory.class, triggers -> this, null);
                 resolver.resolveBundles(
@@ -158,12 +178,15 @@ public class Felix implements ResolverHook {
                                         isResolved(file)
                                                 && bundles.get(file).getState()
                                                         != Bundle.RESOLVED)) {
-                    return "Felix rejects hostel's wires";
+                    return REJECTED;
                 }
-                hasResolvedHostels = true;
+                
                 for (String file : states.keySet()) {
                     challenger = file;
-                    resolver.resolveBundles(List.of(bundles.get(file)));
+                    if (resolver.resolveBundles(List.of(bundles.get(file))) && !isResolved(file)) {
+adopt(file, bundles.get(file));
+return MORE + file;
+}
                 }
                 pin.unregister();
             } else {
@@ -215,7 +238,10 @@ public class Felix implements ResolverHook {
             BundleRequirement requirement, Collection<BundleCapability> candidates) {
         String namespace = requirement.getNamespace();
         String file = fileOf(requirement.getRevision());
-        if (namespace.equals(BundleRevision.HOST_NAMESPACE) || hasResolvedHostels) {
+        if (namespace.equals(BundleRevision.HOST_NAMESPACE) && !mayResolve(file)) {
+candidates.clear();
+}
+if (namespace.equals(BundleRevision.HOST_NAMESPACE) || challenger != null) {
             return;
         }
         candidates.removeIf(
@@ -232,7 +258,7 @@ public class Felix implements ResolverHook {
     @Override
     public void filterResolvable(Collection<BundleRevision> candidates) {
         candidates.removeIf(
-                revision -> !isResolved(fileOf(revision)) && !fileOf(revision).equals(challenger));
+                revision -> !mayResolve(fileOf(revision)));
     }
 
     @Override

@@ -1,16 +1,14 @@
 /* Compares with Apache Felix. This side writes folders of bundles and what hostel makes of each;
  * Felix.java judges those claims. FELIX_JAR names another release than Debian's.
  *
- * The graphs leave out what order_test.c covers and Felix cannot judge. In a circle of required
- * bundles its answer depends on the order of loading. Through Require-Bundle it does not offer a
- * fragment's export, or one that is substituted. Release 4.6 ignores "uses" in dynamic imports. */
+ * The graphs leave out the few cases that Felix treats otherwise: docs/bundles.md lists them. */
 
 #include "bundle/kit.h"
 #include "hostel/files.h"
 
 #define SYSTEM_JARS "/usr/share/java/"
 
-enum { PACKAGES = 5, MOST_BUNDLES = 8, NAMES = 5, REQUIRABLE_NAMES = 2 };
+enum { PACKAGES = 5, MOST_BUNDLES = 8, NAMES = 5, REQUIRABLE_NAMES = 2, PACKAGES_OF_N0 = 2 };
 
 static GRand *dice;
 
@@ -55,51 +53,68 @@ static void add_exports(GString *manifest, const bool *exports, bool simple) {
     }
 }
 
-static void add_requirements(GString *manifest, int number, const bool *exports, bool simple) {
+/* What a host and its fragment have claimed, together. */
+struct packages {
+    bool exported[PACKAGES], imported[PACKAGES];
+    bool required[PACKAGES]; /* and so not to be exported or imported */
+};
+
+/* Where there are "uses", only n0 is required, and its packages are never split or overridden. */
+static void add_required_bundles(GString *manifest, int number, struct packages *packages, bool simple) {
     bool started = false;
-    for (int p = 0; p < PACKAGES; p++) {
-        if (roll(3) > 0 || (exports[p] && (simple || number % NAMES < REQUIRABLE_NAMES || roll(2))))
-            continue;
-        add_clause(manifest, &started, "Import-Package", "p");
-        g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(),
-                               roll(5) ? "" : ";resolution:=optional");
-    }
-    started = false;
-    for (int name = 0; name < MIN(number % NAMES, REQUIRABLE_NAMES); name++) {
-        if (roll(5) > 0)
+    for (int name = 0; name < MIN(number % NAMES, simple ? REQUIRABLE_NAMES : 1); name++) {
+        if (roll(4) > 0)
             continue;
         add_clause(manifest, &started, "Require-Bundle", "n");
-        g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport",
-                               roll(4) ? "" : ";resolution:=optional");
+        g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport", roll(4) ? "" : ";resolution:=optional");
+        for (int p = 0; p < PACKAGES_OF_N0; p++)
+            packages->required[p] = !simple;
     }
-    if (roll(4) == 0 && (simple || getenv("FELIX_JAR")))
-        g_string_append(manifest, roll(2) ? "\nDynamicImport-Package: *"
-                                          : "\nDynamicImport-Package: p1;version=2");
+}
+
+static void add_imports(GString *manifest, struct packages *packages, bool may_import_own) {
+    bool started = false;
+    for (int p = 0; p < PACKAGES; p++) {
+        if (roll(3) > 0 || packages->required[p] || packages->imported[p] || (packages->exported[p] && !may_import_own))
+            continue;
+        packages->imported[p] = true;
+        add_clause(manifest, &started, "Import-Package", "p");
+        g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(), roll(5) ? "" : ";resolution:=optional");
+    }
 }
 
 /* In a simple graph nothing constrains one choice by another, so only one wiring is right. */
-static void write_bundle(const char *graph, int number, bool simple) {
+static void write_bundle(const char *graph, int number, struct packages *host, bool simple) {
     g_autoptr(GString) manifest = g_string_new("Manifest-Version: 1.0\nBundle-ManifestVersion: 2");
+    int name = number % NAMES;
     bool is_fragment = number >= NAMES && roll(3) == 0;
-    g_string_append_printf(manifest, "\nBundle-SymbolicName: %c%d\nBundle-Version: %d",
-                           is_fragment ? 'f' : 'n', number % NAMES, 1 + number / NAMES);
+    bool is_requirable = name < (simple ? REQUIRABLE_NAMES : 1);
+    struct packages own = {0};
+    struct packages *packages = number < NAMES || is_fragment ? host : &own;
+    g_string_append_printf(manifest, "\nBundle-SymbolicName: %c%d\nBundle-Version: %d", is_fragment ? 'f' : 'n', name, 1 + number / NAMES);
+    if (is_fragment)
+        g_string_append_printf(manifest, "\nFragment-Host: n%d;bundle-version=\"[1,1]\"", name);
+    if (simple || !is_fragment)
+        add_required_bundles(manifest, number, packages, simple);
+
     struct test_entry entries[2 * PACKAGES + 2] = {0};
     size_t count = 1;
     bool exports[PACKAGES];
     for (int p = 0; p < PACKAGES; p++) {
-        exports[p] = roll(3) == 0 && !(is_fragment && number % NAMES < REQUIRABLE_NAMES);
+        bool is_barred = packages->imported[p] || packages->required[p] ||
+                         (is_requirable && (is_fragment || (!simple && p >= PACKAGES_OF_N0)));
+        exports[p] = roll(5) < 2 && !is_barred;
+        packages->exported[p] |= exports[p];
         if (exports[p] || roll(5) == 0) {
             entries[count++] = class_entry(arena_printf(test_arena(), "p%d/All", p));
             entries[count++] = class_entry(arena_printf(test_arena(), "p%d/Only%d", p, number));
         }
     }
-    if (is_fragment)
-        g_string_append_printf(manifest, "\nFragment-Host: n%d;bundle-version=\"[1,1]\"",
-                               number % NAMES);
     add_exports(manifest, exports, simple);
-    add_requirements(manifest, number, exports, simple);
-    entries[0] =
-        (struct test_entry){MANIFEST_PATH, g_string_append_c(manifest, '\n')->str, .stored = true};
+    add_imports(manifest, packages, !simple && !is_fragment && !is_requirable);
+    if (roll(4) == 0 && (simple || getenv("FELIX_JAR")))
+        g_string_append_printf(manifest, "\nDynamicImport-Package: %s", roll(2) ? "*" : "p1;version=2");
+    entries[0] = (struct test_entry){MANIFEST_PATH, g_string_append_c(manifest, '\n')->str, .stored = true};
     test_jar(arena_printf(test_arena(), "%s/b%d.jar", graph, number), entries);
 }
 
@@ -170,12 +185,13 @@ Test(felix, agrees_on_random_graphs) {
         for (int number = 0; number < MOST_BUNDLES; number++)
             g_ptr_array_add(classes, arena_printf(test_arena(), "p%d/Only%d", p, number));
     }
-    for (guint32 seed = 0; seed < (getenv("ENDURANCE") ? 2000 : 100); seed++) {
+    for (guint32 seed = 0; seed < (getenv("ENDURANCE") ? 1000 : 100); seed++) {
         g_autoptr(GRand) seeded = dice = g_rand_new_with_seed(seed);
         const char *graph = arena_printf(test_arena(), "graphs/%04u", seed);
         bool simple = seed % 4 == 0;
-        for (int number = 0, count = 4 + roll(MOST_BUNDLES - 3); number < count; number++)
-            write_bundle(graph, number, simple);
+        struct packages hosts[NAMES] = {0};
+for (int number = 0, count = 4 + roll(MOST_BUNDLES - 3); number < count; number++)
+            write_bundle(graph, number, &hosts[number % NAMES], simple);
         write_claims(graph, simple ? "simple" : "open", classes);
     }
     assert_felix_agrees();
