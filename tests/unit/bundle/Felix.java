@@ -28,8 +28,8 @@ public class Felix implements ResolverHook {
                     .collect(Collectors.joining(","));
 
     private static final String REJECTED = "Felix rejects the wires";
-private static final String MORE = "Felix resolves more: ";
-private static final String ENDLESS = "Felix does not finish";
+    private static final String MORE = "Felix resolves more: ";
+    private static final String ENDLESS = "Felix does not finish";
 
     /** On some graphs Felix 4.6 tries the same choices for ever. It logs each try. */
     private static class Watchdog extends Logger {
@@ -58,8 +58,6 @@ private static final String ENDLESS = "Felix does not finish";
 
     /** An unresolved bundle that Felix may try to resolve, in any way. */
     private String challenger;
-
-    
 
     private Felix(Path folder) throws IOException {
         this.folder = folder;
@@ -95,11 +93,11 @@ private static final String ENDLESS = "Felix does not finish";
         if (!isSimple && (difference = firstDifference(true)) == null) {
             return "same but for an open choice";
         }
-        // After a failed try, Felix 4.6 may skip checks that it makes on a first one.
-if (difference.startsWith(MORE) && REJECTED.equals(firstDifference(true))) {
-return "Felix resolves more, by wires that it rejects itself";
-}
-if (ENDLESS.equals(difference)) {
+        // In a cycle, or after a failed try, Felix 4.6 may skip checks that it otherwise makes.
+        if (difference.startsWith(MORE) && REJECTED.equals(firstDifference(true))) {
+            return "Felix resolves more, by wires that it rejects itself";
+        }
+        if (ENDLESS.equals(difference)) {
             return ENDLESS;
         }
         System.out.println(folder.getFileName() + ": " + difference);
@@ -121,19 +119,20 @@ if (ENDLESS.equals(difference)) {
     }
 
     private boolean mayResolve(String file) {
-return isResolved(file) || file.equals(challenger);
-}
+        return isResolved(file) || file.equals(challenger);
+    }
 
-/** Takes Felix's wires for a bundle that hostel left unresolved, to put them to Felix again. */
-private void adopt(String file, Bundle bundle) {
-states.put(file, "resolved");
-for (BundleWire wire : bundle.adapt(BundleWiring.class).getRequiredWires(null)) {
-Object name = wire.getCapability().getAttributes().get(wire.getCapability().getNamespace());
-wires.put(file + " " + name, fileOf(wire.getProvider()));
-}
-}
+    /** Takes Felix's wires for a bundle that hostel left unresolved, to put them to Felix again. */
+    private void adopt(String file, Bundle bundle) {
+        states.put(file, "resolved");
+        for (BundleWire wire : bundle.adapt(BundleWiring.class).getRequiredWires(null)) {
+            Object name =
+                    wire.getCapability().getAttributes().get(wire.getCapability().getNamespace());
+            wires.put(file + " " + name, fileOf(wire.getProvider()));
+        }
+    }
 
-private Framework start() throws BundleException {
+    private Framework start() throws BundleException {
         Map<String, Object> settings = new HashMap<>();
         settings.put(Constants.FRAMEWORK_STORAGE, folder.resolve("felix").toString());
         settings.put(
@@ -164,7 +163,7 @@ private Framework start() throws BundleException {
             }
             FrameworkWiring resolver = framework.adapt(FrameworkWiring.class);
             if (pinned) {
-challenger = null;
+                challenger = null;
                 ServiceRegistration<?> pin =
                         context.registerService(ResolverHookFactory.class, triggers -> this, null);
                 resolver.resolveBundles(
@@ -180,13 +179,13 @@ challenger = null;
                                                         != Bundle.RESOLVED)) {
                     return REJECTED;
                 }
-                
+
                 for (String file : states.keySet()) {
                     challenger = file;
                     if (resolver.resolveBundles(List.of(bundles.get(file))) && !isResolved(file)) {
-adopt(file, bundles.get(file));
-return MORE + file;
-}
+                        adopt(file, bundles.get(file));
+                        return MORE + file;
+                    }
                 }
                 pin.unregister();
             } else {
@@ -202,6 +201,17 @@ return MORE + file;
     }
 
     private String compare(Map<String, Bundle> bundles) {
+        List<String> more =
+                states.keySet().stream()
+                        .filter(
+                                file ->
+                                        !isResolved(file)
+                                                && bundles.get(file).getState() == Bundle.RESOLVED)
+                        .toList();
+        if (isSimple && !more.isEmpty()) {
+            more.forEach(file -> adopt(file, bundles.get(file)));
+            return MORE + more;
+        }
         for (String file : states.keySet()) {
             if (isResolved(file) != (bundles.get(file).getState() == Bundle.RESOLVED)) {
                 return "Felix decides otherwise on "
@@ -239,9 +249,9 @@ return MORE + file;
         String namespace = requirement.getNamespace();
         String file = fileOf(requirement.getRevision());
         if (namespace.equals(BundleRevision.HOST_NAMESPACE) && !mayResolve(file)) {
-candidates.clear();
-}
-if (namespace.equals(BundleRevision.HOST_NAMESPACE) || challenger != null) {
+            candidates.clear();
+        }
+        if (namespace.equals(BundleRevision.HOST_NAMESPACE) || challenger != null) {
             return;
         }
         candidates.removeIf(
@@ -257,8 +267,7 @@ if (namespace.equals(BundleRevision.HOST_NAMESPACE) || challenger != null) {
 
     @Override
     public void filterResolvable(Collection<BundleRevision> candidates) {
-        candidates.removeIf(
-                revision -> !mayResolve(fileOf(revision)));
+        candidates.removeIf(revision -> !mayResolve(fileOf(revision)));
     }
 
     @Override

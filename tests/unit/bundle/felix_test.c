@@ -60,13 +60,15 @@ struct packages {
 };
 
 /* Where there are "uses", only n0 is required, and its packages are never split or overridden. */
-static void add_required_bundles(GString *manifest, int number, struct packages *packages, bool simple) {
+static void add_required_bundles(GString *manifest, int number, struct packages *packages,
+                                 bool simple) {
     bool started = false;
     for (int name = 0; name < MIN(number % NAMES, simple ? REQUIRABLE_NAMES : 1); name++) {
         if (roll(4) > 0)
             continue;
         add_clause(manifest, &started, "Require-Bundle", "n");
-        g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport", roll(4) ? "" : ";resolution:=optional");
+        g_string_append_printf(manifest, "%d%s%s", name, roll(2) ? "" : ";visibility:=reexport",
+                               roll(4) ? "" : ";resolution:=optional");
         for (int p = 0; p < PACKAGES_OF_N0; p++)
             packages->required[p] = !simple;
     }
@@ -75,11 +77,13 @@ static void add_required_bundles(GString *manifest, int number, struct packages 
 static void add_imports(GString *manifest, struct packages *packages, bool may_import_own) {
     bool started = false;
     for (int p = 0; p < PACKAGES; p++) {
-        if (roll(3) > 0 || packages->required[p] || packages->imported[p] || (packages->exported[p] && !may_import_own))
+        if (roll(3) > 0 || packages->required[p] || packages->imported[p] ||
+            (packages->exported[p] && !may_import_own))
             continue;
         packages->imported[p] = true;
         add_clause(manifest, &started, "Import-Package", "p");
-        g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(), roll(5) ? "" : ";resolution:=optional");
+        g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(),
+                               roll(5) ? "" : ";resolution:=optional");
     }
 }
 
@@ -91,7 +95,8 @@ static void write_bundle(const char *graph, int number, struct packages *host, b
     bool is_requirable = name < (simple ? REQUIRABLE_NAMES : 1);
     struct packages own = {0};
     struct packages *packages = number < NAMES || is_fragment ? host : &own;
-    g_string_append_printf(manifest, "\nBundle-SymbolicName: %c%d\nBundle-Version: %d", is_fragment ? 'f' : 'n', name, 1 + number / NAMES);
+    g_string_append_printf(manifest, "\nBundle-SymbolicName: %c%d\nBundle-Version: %d",
+                           is_fragment ? 'f' : 'n', name, 1 + number / NAMES);
     if (is_fragment)
         g_string_append_printf(manifest, "\nFragment-Host: n%d;bundle-version=\"[1,1]\"", name);
     if (simple || !is_fragment)
@@ -113,8 +118,10 @@ static void write_bundle(const char *graph, int number, struct packages *host, b
     add_exports(manifest, exports, simple);
     add_imports(manifest, packages, !simple && !is_fragment && !is_requirable);
     if (roll(4) == 0 && (simple || getenv("FELIX_JAR")))
-        g_string_append_printf(manifest, "\nDynamicImport-Package: %s", roll(2) ? "*" : "p1;version=2");
-    entries[0] = (struct test_entry){MANIFEST_PATH, g_string_append_c(manifest, '\n')->str, .stored = true};
+        g_string_append_printf(manifest, "\nDynamicImport-Package: %s",
+                               roll(2) ? "*" : "p1;version=2");
+    entries[0] =
+        (struct test_entry){MANIFEST_PATH, g_string_append_c(manifest, '\n')->str, .stored = true};
     test_jar(arena_printf(test_arena(), "%s/b%d.jar", graph, number), entries);
 }
 
@@ -190,7 +197,7 @@ Test(felix, agrees_on_random_graphs) {
         const char *graph = arena_printf(test_arena(), "graphs/%04u", seed);
         bool simple = seed % 4 == 0;
         struct packages hosts[NAMES] = {0};
-for (int number = 0, count = 4 + roll(MOST_BUNDLES - 3); number < count; number++)
+        for (int number = 0, count = 4 + roll(MOST_BUNDLES - 3); number < count; number++)
             write_bundle(graph, number, &hosts[number % NAMES], simple);
         write_claims(graph, simple ? "simple" : "open", classes);
     }
