@@ -10,6 +10,7 @@ import pytest
 from harness.archive import pack
 from harness.client import FORM, LOOPBACK
 from support.host import PATIENCE, wait_until
+from support.program import HOSTEL
 
 MULTIPART = {"Content-Type": "multipart/form-data; boundary=cut"}
 
@@ -34,6 +35,15 @@ def files(count, size=10):
 
 def counters(host):
     return [int(count) for count in host.text("/app/counters").split("|")]
+
+
+def test_the_container_reports_the_servlet_version_that_it_was_built_with(host, fixtures):
+    source = (HOSTEL.parent / "java" / "libraries").read_text().strip()
+    for name, javax in (("new", False), ("old", True)):
+        host.write({f"webapps/{name}.war": pack(fixtures.app("requests/strain", javax=javax))})
+    host.start()
+    assert host.text("/new/version") == {"maven": "6.1", "debian": "6.0"}[source]
+    assert host.text("/old/version") == "4.0"
 
 
 def test_parameters_up_to_the_limit_are_read_and_more_are_a_400(strained):
