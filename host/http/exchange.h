@@ -124,7 +124,7 @@ struct http_fields exchange_reply_headers(const struct exchange *exchange);
 void exchange_set_length(struct exchange *exchange, int64_t length);
 int64_t exchange_length(const struct exchange *exchange);
 
-/* ---- The reply's body. HEAD, 204 and 304 replies drop it by themselves. ---- */
+/* ---- The reply's body. HEAD, 204, 205 and 304 replies drop it by themselves. ---- */
 
 /* Bytes gather in a buffer; one more than it holds commits the reply. 8192 at first, at most 64
  * MiB. Set it before writing. */

@@ -8,7 +8,7 @@
 #define IO_EXCEPTION "java/io/IOException"
 
 /* In the order of Call's constants. */
-enum body_kind { BODY_OTHER, BODY_FORM, BODY_PARTS };
+enum body_kind { BODY_OTHER, BODY_FORM, BODY_MULTIPART_FORM, BODY_OTHER_MULTIPART };
 
 /* Malformed pairs are left out, as browsers and old links send them and apps expect to go on. */
 static jbyteArray pack_parameters(JNIEnv *env, struct call *call, struct str encoded) {
@@ -41,7 +41,9 @@ static enum body_kind kind_of(struct call *call) {
         return BODY_OTHER;
     type = http_media_type(type);
     if (str_equal_nocase(type, STR("multipart/form-data")))
-        return BODY_PARTS;
+        return BODY_MULTIPART_FORM;
+    if (g_ascii_strncasecmp(type.data, "multipart/", strlen("multipart/")) == 0)
+        return BODY_OTHER_MULTIPART;
     bool posted = exchange_request(call->exchange)->known_method == HTTP_POST;
     if (posted && str_equal_nocase(type, STR("application/x-www-form-urlencoded")))
         return BODY_FORM;
@@ -53,9 +55,16 @@ static jint JNICALL body_kind(JNIEnv *env, jobject self) {
     return call ? (jint)kind_of(call) : BODY_OTHER;
 }
 
+/* NULL if the servlet takes no parts. */
+static const struct multipart_config *parts_config(const struct call *call) {
+    static const struct multipart_config unconfigured = {"", -1, -1, 0};
+    const struct multipart_config *own = call->mapping.servlet->multipart;
+    return own || !call->context->webapp->all_take_parts ? own : &unconfigured;
+}
+
 static jboolean JNICALL takes_parts(JNIEnv *env, jobject self) {
     struct call *call = call_of(env, self);
-    return call && call->mapping.servlet->multipart;
+    return call && parts_config(call);
 }
 
 static jbyteArray JNICALL form_parameters(JNIEnv *env, jobject self) {
@@ -77,7 +86,7 @@ static jbyteArray JNICALL form_parameters(JNIEnv *env, jobject self) {
 }
 
 static const char *upload_folder(struct call *call) {
-    const char *location = call->mapping.servlet->multipart->location;
+    const char *location = parts_config(call)->location;
     const char *temp_dir = call->context->webapp->spec.temp_dir;
     if (!location || !*location)
         return temp_dir;
@@ -92,7 +101,7 @@ static jint JNICALL parse_parts(JNIEnv *env, jobject self) {
     struct call *call = call_of(env, self);
     if (!call)
         return 0;
-    const struct multipart_config *config = call->mapping.servlet->multipart;
+    const struct multipart_config *config = parts_config(call);
     const struct limit_settings *limits = exchange_limits(call->exchange);
     struct multipart_options options = {
         .folder = upload_folder(call),

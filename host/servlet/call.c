@@ -16,6 +16,10 @@ int call_take_verdict(struct call *call, struct security_verdict verdict) {
     }
 }
 
+const char *call_refusal_message(const struct call *call) {
+    return call->visit.unavailable ? "The session store is down or full. Try again shortly." : NULL;
+}
+
 void call_returned(JNIEnv *env, struct call *call, bool ended) {
     if (!jvm_check_logged(env, call->context->webapp->spec.name, "serving a request", NULL)) {
         if (!exchange_ended(call->exchange))

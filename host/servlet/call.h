@@ -29,6 +29,9 @@ struct call {
 /* A verdict as one of the values above, or an error status. */
 int call_take_verdict(struct call *call, struct security_verdict verdict);
 
+/* What the error page is to say when the host is the cause; else NULL. */
+const char *call_refusal_message(const struct call *call);
+
 /* Follows each return from Java. If the request has `ended` there, or the facade itself has thrown,
  * this lets go of the session and of a detached exchange. */
 void call_returned(JNIEnv *env, struct call *call, bool ended);

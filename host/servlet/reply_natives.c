@@ -47,14 +47,22 @@ static void JNICALL reset_headers(JNIEnv *env, jobject self) {
     session_visit_restore_cookie(&call->visit);
 }
 
-/* `pairs` holds the cookie's name and value, and then its attributes likewise. */
+static struct str utf8_at(JNIEnv *env, struct arena *arena, jobjectArray strings, jsize index) {
+    jstring string = (*env)->GetObjectArrayElement(env, strings, index);
+    struct str text = jvm_text(env, arena, string);
+    (*env)->DeleteLocalRef(env, string);
+    return text;
+}
+
+/* `pairs` holds the cookie's name and value, and then its attributes likewise. Unlike other
+ * headers, cookies are UTF-8 both ways. */
 static jstring JNICALL format_cookie(JNIEnv *env, jclass type G_GNUC_UNUSED, jobjectArray pairs) {
     g_autoptr(Scratch) scratch = arena_new();
     jsize count = (*env)->GetArrayLength(env, pairs) / 2;
     struct http_field *fields = ARENA_ARRAY(scratch, struct http_field, (size_t)count);
     for (jsize i = 0; i < count; i++) {
-        fields[i].name = header_text_at(env, scratch, pairs, 2 * i);
-        fields[i].value = header_text_at(env, scratch, pairs, 2 * i + 1);
+        fields[i].name = utf8_at(env, scratch, pairs, 2 * i);
+        fields[i].value = utf8_at(env, scratch, pairs, 2 * i + 1);
     }
     struct http_fields attributes = {fields + 1, (size_t)count - 1};
     struct str header = {0};

@@ -15,6 +15,7 @@ enum text_kind {
     TEXT_SERVER_NAME,
     TEXT_REMOTE_ADDRESS,
     TEXT_LOCAL_ADDRESS,
+    TEXT_REFUSAL,
 };
 
 enum number_kind {
@@ -65,6 +66,8 @@ static jstring JNICALL text(JNIEnv *env, jobject self, jint kind) {
         return body_charset(env, call);
     case TEXT_LOGIN_PAGE:
         return jvm_cstring(env, call->login_page);
+    case TEXT_REFUSAL:
+        return jvm_cstring(env, call_refusal_message(call));
     case TEXT_SCHEME:
         return jvm_cstring(env, exchange_origin(call->exchange)->scheme);
     case TEXT_SERVER_NAME:

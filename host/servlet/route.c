@@ -9,6 +9,8 @@ bool route_resolve(const struct webapp *app, struct arena *arena, struct str tar
                    struct route *route) {
     route->query = str_split(&target, '#');
     struct str raw = str_split(&route->query, '?');
+    if (raw.len && memchr(raw.data, '\\', raw.len)) /* as apps written on Windows have it */
+        raw = str_from(g_strdelimit(arena_printf(arena, "%.*s", STR_ARG(raw)), "\\", '/'));
     struct str normal;
     struct str path;
     if (!uri_normalize_path(arena, raw, &normal) || uri_canonical_path(arena, normal, &path))

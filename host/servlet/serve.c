@@ -45,10 +45,7 @@ static const struct entry_point *entry_point(JNIEnv *env, const struct context *
 
 static void answer_in_c(struct call *call, int outcome) {
     if (outcome > 0)
-        exchange_send_error(call->exchange, outcome,
-                            call->visit.unavailable
-                                ? "The session store is down or full. Try again shortly."
-                                : NULL);
+        exchange_send_error(call->exchange, outcome, call_refusal_message(call));
     session_visit_end(&call->visit);
 }
 

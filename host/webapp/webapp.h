@@ -38,6 +38,7 @@ struct webapp {
     bool distributable;
     const char *display_name;
     const char *request_encoding, *response_encoding;
+    bool all_take_parts;     /* servlets with no multipart configuration too */
     GPtrArray *params;       /* struct param */
     GPtrArray *ordered_libs; /* names of jars; NULL when no ordering is declared */
     GPtrArray *initializers; /* struct initializer, in the order in which they run */

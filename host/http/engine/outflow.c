@@ -15,8 +15,8 @@ enum {
 
 bool outflow_has_body(const struct exchange *exchange) {
     int status = exchange->out.status;
-    return exchange->out.upgrade ||
-           (exchange->as_sent.known_method != HTTP_HEAD && status != 204 && status != 304);
+    return exchange->out.upgrade || (exchange->as_sent.known_method != HTTP_HEAD && status != 204 &&
+                                     status != 205 && status != 304);
 }
 
 static bool is_open(const struct exchange *exchange) {

@@ -92,7 +92,7 @@ static struct bytes take_whole_body(struct exchange *exchange) {
 /* A Content-Length must be that of the body which a plain GET would get (RFC 9110, 8.6). */
 static uint64_t size_of_absent_body(const struct exchange *exchange) {
     const struct outflow *out = &exchange->out;
-    if (out->status == 204)
+    if (out->status == 204 || out->status == 205)
         return 0;
     if (out->status == 304)
         return out->length < 0 || out->stands_for_gzip ? MHD_SIZE_UNKNOWN : (uint64_t)out->length;

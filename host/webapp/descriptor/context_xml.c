@@ -27,6 +27,8 @@ static void apply_attributes(struct webapp *app, const struct xml_node *root) {
             session->cookie_http_only = !attribute_is(root, name, STR("false"));
         else if (strcmp(name, "cookies") == 0)
             session->tracking &= attribute_is(root, name, STR("false")) ? ~TRACK_COOKIE : ~0;
+        else if (strcmp(name, "allowCasualMultipartParsing") == 0)
+            app->all_take_parts = attribute_is(root, name, STR("true"));
         else
             log_info(app->spec.name, SOURCE ": the attribute %s is not honoured", name);
     }

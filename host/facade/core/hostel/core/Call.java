@@ -12,7 +12,7 @@ import java.util.function.IntPredicate;
 public final class Call {
     public static final int METHOD = 0, PROTOCOL = 1, URI = 2, QUERY = 3, CHARSET = 4;
     public static final int LOGIN_PAGE = 5, SCHEME = 6, SERVER_NAME = 7, REMOTE_ADDRESS = 8;
-    public static final int LOCAL_ADDRESS = 9;
+    public static final int LOCAL_ADDRESS = 9, REFUSAL = 10;
     public static final int CONTENT_LENGTH = 0, SECURE = 1, SERVER_PORT = 2, REMOTE_PORT = 3;
     public static final int LOCAL_PORT = 4, CONNECTION = 5, REQUEST_NUMBER = 6;
     public static final int HEADERS = 0,
@@ -21,7 +21,7 @@ public final class Call {
             COOKIES = 3,
             LANGUAGES = 4,
             TLS = 5;
-    public static final int FORM_BODY = 1, MULTIPART_BODY = 2;
+    public static final int FORM_BODY = 1, MULTIPART_FORM_BODY = 2, OTHER_MULTIPART_BODY = 3;
     public static final int SET = 0, ADD = 1, ADD_TRAILER = 2;
     public static final int MORE = 0, FLUSH = 1, END = 2;
     public static final int RESUME = 0, TIMEOUT = 1, READABLE = 2, WRITABLE = 3, BROKEN = 4;

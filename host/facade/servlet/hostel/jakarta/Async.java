@@ -63,9 +63,9 @@ final class Async extends Events implements AsyncContext {
     Async begin(ServletRequest newRequest, ServletResponse newResponse) {
         List<Registration> earlier;
         synchronized (lock) {
-            if (state != State.DISPATCHED || request.response.output.closed) {
+            if (state != State.DISPATCHED) {
                 throw new IllegalStateException(
-                        "startAsync was called twice, or the response has ended");
+                        "startAsync was called twice, or the request has ended");
             }
             state = State.WAITING;
             starting = true;
@@ -120,7 +120,12 @@ final class Async extends Events implements AsyncContext {
         } else {
             HttpServletRequest from =
                     getRequest() instanceof HttpServletRequest http ? http : request;
-            dispatch(Call.encodePath(Route.join(from.getServletPath(), from.getPathInfo())));
+            String uri = from.getRequestURI(), root = from.getContextPath();
+            dispatch(
+                    uri.startsWith(root + "/")
+                            ? uri.substring(root.length())
+                            : Call.encodePath(
+                                    Route.join(from.getServletPath(), from.getPathInfo())));
         }
     }
 
@@ -302,7 +307,7 @@ final class Async extends Events implements AsyncContext {
         failing = true;
         tell(registered(), notice, failure);
         if (isStarted()) {
-            if (failure == null) {
+            if (failure == null && !request.response.errorPending) {
                 request.response.status = 500;
             }
             ErrorPages.report(request, failure);

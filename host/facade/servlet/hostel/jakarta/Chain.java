@@ -64,6 +64,14 @@ final class Chain implements FilterChain {
                 context.unavailable(link >> 1, e);
             }
             throw e;
+        } catch (IOException | ServletException | RuntimeException e) {
+            throw e;
+        } catch (Throwable other) {
+            // Filters and error pages that take Exception count on getting errors this way too.
+            if (other instanceof VirtualMachineError && !(other instanceof StackOverflowError)) {
+                throw other;
+            }
+            throw new ServletException(other);
         } finally {
             if (forbidsAsync) {
                 base.asyncSupported = true;

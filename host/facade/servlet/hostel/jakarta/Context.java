@@ -131,7 +131,9 @@ public final class Context extends Configurator {
 
     @Override
     public ServletContext getContext(String uriPath) {
-        return (path.isEmpty() ? "/" : path).equals(uriPath) ? this : null;
+        // Under the root app, any longer path may be another app's.
+        boolean own = path.isEmpty() ? "/".equals(uriPath) : (uriPath + "/").startsWith(path + "/");
+        return own ? this : null;
     }
 
     @Override

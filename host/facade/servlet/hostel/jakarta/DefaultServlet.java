@@ -1,6 +1,7 @@
 package hostel.jakarta;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import hostel.core.Call;
@@ -86,7 +87,7 @@ final class DefaultServlet extends HttpServlet {
         try {
             out = response.getOutputStream();
         } catch (IllegalStateException usesWriter) {
-            new InputStreamReader(new Body(reply), UTF_8).transferTo(response.getWriter());
+            textOf(new Body(reply)).transferTo(response.getWriter());
             return;
         }
         if (!appends) {
@@ -98,7 +99,19 @@ final class DefaultServlet extends HttpServlet {
         }
     }
 
-    /** Only ever read by an InputStreamReader, and only while the reply is open. */
+    /** A byte order mark names the charset, and is no part of the text. */
+    private static Reader textOf(InputStream file) throws IOException {
+        PushbackInputStream in = new PushbackInputStream(file, 3);
+        byte[] start = in.readNBytes(3);
+        String mark = new String(start, ISO_8859_1);
+        if (!mark.equals("\u00ef\u00bb\u00bf")) {
+            in.unread(start);
+        }
+        boolean wide = mark.startsWith("\u00fe\u00ff") || mark.startsWith("\u00ff\u00fe");
+        return new InputStreamReader(in, wide ? UTF_16 : UTF_8);
+    }
+
+    /** Only to be read while the reply is open. */
     private static final class Body extends InputStream {
         private final long reply;
 
@@ -114,7 +127,7 @@ final class DefaultServlet extends HttpServlet {
 
         @Override
         public int read(byte[] target, int offset, int length) throws IOException {
-            return Call.readStatic(reply, target, offset, length);
+            return length == 0 ? 0 : Call.readStatic(reply, target, offset, length);
         }
     }
 }

@@ -4,6 +4,7 @@ import hostel.core.Call;
 
 import jakarta.servlet.*;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 
 import java.io.IOException;
 
@@ -118,15 +119,24 @@ final class Dispatcher implements RequestDispatcher {
     @Override
     public void include(ServletRequest request, ServletResponse response)
             throws ServletException, IOException {
-        Response own = Response.beneath(response);
+        ServletResponseWrapper above = null;
+        ServletResponse below = response;
+        while (below instanceof ServletResponseWrapper wrapper && !(below instanceof Included)) {
+            above = wrapper;
+            below = wrapper.getResponse();
+        }
+        ServletResponse included =
+                below instanceof HttpServletResponse http && !(below instanceof Included)
+                        ? new Included(http)
+                        : below;
         try {
-            if (own != null) {
-                own.includes++;
+            if (above != null) {
+                above.setResponse(included);
             }
-            dispatch(DispatcherType.INCLUDE, null, request, response);
+            dispatch(DispatcherType.INCLUDE, null, request, above != null ? response : included);
         } finally {
-            if (own != null) {
-                own.includes--;
+            if (above != null && above.getResponse() == included) {
+                above.setResponse(below);
             }
         }
     }
@@ -160,6 +170,7 @@ final class Dispatcher implements RequestDispatcher {
         Request base = dispatched.base;
         String path = route == null ? null : Route.join(route.servletPath, route.pathInfo);
         int[] filters = Call.filterLinks(context.model.id, type.ordinal(), path, servletLink >> 1);
+        ClassLoader outer = context.enter();
         try {
             if (above != null) {
                 above.setRequest(dispatched);
@@ -172,6 +183,7 @@ final class Dispatcher implements RequestDispatcher {
                     above != null ? request : dispatched,
                     response);
         } finally {
+            Context.leave(outer);
             // Wrappers that an async cycle has taken keep showing the paths that they had then.
             boolean taken = base != null && base.async != null && base.async.holdsWrappers();
             if (above != null && !taken && above.getRequest() == dispatched) {

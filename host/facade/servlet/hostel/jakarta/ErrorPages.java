@@ -12,9 +12,6 @@ import java.io.IOException;
 
 /** Turns an exception or a sendError into the app's error page, or else the host's. */
 final class ErrorPages {
-    /** For a 503 that comes from C, which has no other cause. As in serve.c. */
-    static final String NO_SESSION = "The session store is down or full. Try again shortly.";
-
     private ErrorPages() {}
 
     static void sendUnavailable(ServletResponse response, UnavailableException e)
@@ -34,23 +31,29 @@ final class ErrorPages {
         try {
             if (failure != null) {
                 failure = accept(request, failure);
+            } else if (request.getAttribute(ERROR_EXCEPTION) instanceof Throwable named) {
+                failure = named; // as frameworks do before they call sendError
             }
             int status = response.status;
             String message = response.errorMessage;
             String page = failure == null ? null : pageFor(request.call, failure);
+            Throwable shown = page == null ? failure : rootOf(failure);
             if (page == null) {
                 page = request.call.statusPage(status);
             }
+            String told = message != null || failure == null ? message : failure.getMessage();
             boolean committed = !response.reopen();
             boolean heard = !response.output.closed && !request.call.ready(Call.BROKEN);
-            if (page != null && heard && show(request, page, failure, message)) {
+            if (page != null && heard && show(request, page, shown, told)) {
                 if (!response.errorPending && !committed) {
                     return;
                 }
                 // An error page that itself sends an error gets the host's page.
                 status = response.errorPending ? response.status : status;
             }
-            response.output.fail(status, message);
+            if (status >= 400 || committed) { // sendError(304) and the like have no page
+                response.output.fail(status, message);
+            }
         } catch (IOException clientLeft) {
             request.call.abort();
         } finally {
@@ -78,7 +81,7 @@ final class ErrorPages {
             return null;
         }
         response.status = status;
-        response.errorMessage = status == 503 ? NO_SESSION : null;
+        response.errorMessage = status == 503 ? request.call.text(Call.REFUSAL) : null;
         return failure;
     }
 
@@ -110,13 +113,11 @@ final class ErrorPages {
     }
 
     private static boolean show(Request request, String page, Throwable failure, String message) {
-        Throwable root = rootOf(failure);
         try {
-            message = failure == null ? message : failure.getMessage();
             request.setAttribute(ERROR_STATUS_CODE, request.response.status);
             request.setAttribute(ERROR_MESSAGE, message == null ? "" : message);
-            request.setAttribute(ERROR_EXCEPTION, root);
-            request.setAttribute(ERROR_EXCEPTION_TYPE, root == null ? null : root.getClass());
+            request.setAttribute(ERROR_EXCEPTION, failure);
+            request.setAttribute(ERROR_EXCEPTION_TYPE, failure == null ? null : failure.getClass());
             request.setAttribute(ERROR_REQUEST_URI, request.getRequestURI());
             request.setAttribute(
                     ERROR_SERVLET_NAME, request.context.servletName(request.servletIndex));

@@ -17,7 +17,7 @@ final class Output extends ServletOutputStream {
     private static final int DEFAULT_SIZE = 32 * 1024, MAX_SIZE = 64 * 1024 * 1024;
     private static final byte[] EMPTY = {};
 
-    private final Response response;
+    private final ResponseHead response;
     private final Call call;
     private byte[] buffer = EMPTY;
     private int count;
@@ -29,7 +29,7 @@ final class Output extends ServletOutputStream {
     boolean suspended; // after a forward, redirect or sendError: the app's output is dropped
     volatile WriteListener listener;
 
-    Output(Response response, Call call) {
+    Output(ResponseHead response, Call call) {
         this.response = response;
         this.call = call;
     }

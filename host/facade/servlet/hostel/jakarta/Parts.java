@@ -21,8 +21,9 @@ final class Parts {
             if (!call.takesParts()) {
                 throw new IllegalStateException("the servlet has no multipart configuration");
             }
-            if (call.bodyKind() != Call.MULTIPART_BODY) {
-                throw new ServletException("the request is not multipart/form-data");
+            int kind = call.bodyKind();
+            if (kind != Call.MULTIPART_FORM_BODY && kind != Call.OTHER_MULTIPART_BODY) {
+                throw new ServletException("the request is not multipart");
             }
             for (int i = 0, count = call.parseParts(); i < count; i++) {
                 uploads.add(new Upload(call, i, charset));

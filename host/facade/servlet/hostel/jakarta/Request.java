@@ -1,7 +1,6 @@
 package hostel.jakarta;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import hostel.core.Call;
 
@@ -9,13 +8,12 @@ import jakarta.servlet.*;
 import jakarta.servlet.http.*;
 
 import java.io.*;
-import java.nio.charset.Charset;
 import java.security.Principal;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A client's request. It is never recycled, so a reference that is kept cannot see another's. */
-final class Request extends RequestHead {
+final class Request extends RequestBody {
     private static final String TLS_PREFIX = "jakarta.servlet.request.";
 
     final Response response;
@@ -25,15 +23,9 @@ final class Request extends RequestHead {
     UnavailableException lastUnavailable;
     Async async;
     Upgrade upgrade;
-    Input input;
 
     private final Map<String, Object> attributes = new ConcurrentHashMap<>();
-    private Parameters parameters;
-    private IllegalStateException parametersFailure;
-    private Parts parts;
-    private BufferedReader reader;
-    private String encoding;
-    private boolean encodingKnown, tlsKnown;
+    private boolean tlsKnown;
 
     Request(Context context, Call call, int method, boolean hasBody, int servletIndex) {
         super(context, call, method, hasBody);
@@ -41,10 +33,9 @@ final class Request extends RequestHead {
         response = new Response(this);
     }
 
-    /** For what is kept in Java: the same exception as C gives once the request has ended. */
-    private Request live() {
+    private Map<String, Object> attributes() {
         call.address();
-        return this;
+        return attributes;
     }
 
     // Attributes
@@ -64,13 +55,13 @@ final class Request extends RequestHead {
         if (name.startsWith(TLS_PREFIX)) {
             addTlsAttributes();
         }
-        return live().attributes.get(name);
+        return attributes().get(name);
     }
 
     @Override
     public Enumeration<String> getAttributeNames() {
-        live().addTlsAttributes();
-        return Collections.enumeration(new ArrayList<>(attributes.keySet()));
+        addTlsAttributes();
+        return Collections.enumeration(new ArrayList<>(attributes().keySet()));
     }
 
     @Override
@@ -78,8 +69,7 @@ final class Request extends RequestHead {
         if (name == null) {
             throw new IllegalArgumentException("an attribute needs a name");
         }
-        Object old =
-                value == null ? live().attributes.remove(name) : live().attributes.put(name, value);
+        Object old = value == null ? attributes().remove(name) : attributes().put(name, value);
         if (old == null && value == null) {
             return;
         }
@@ -104,147 +94,6 @@ final class Request extends RequestHead {
     @Override
     public void removeAttribute(String name) {
         setAttribute(name, null);
-    }
-
-    // The body and its charset
-
-    static Charset charsetOr(String name, Charset fallback) {
-        try {
-            return name == null
-                    ? fallback
-                    : name.equalsIgnoreCase("UTF-8") ? UTF_8 : Charset.forName(name);
-        } catch (IllegalArgumentException unknown) {
-            return fallback;
-        }
-    }
-
-    static Charset charset(String name) throws UnsupportedEncodingException {
-        Charset charset = name == null ? ISO_8859_1 : charsetOr(name, null);
-        if (charset == null) {
-            throw new UnsupportedEncodingException(name);
-        }
-        return charset;
-    }
-
-    Charset formCharset() {
-        return charsetOr(getCharacterEncoding(), ISO_8859_1);
-    }
-
-    @Override
-    public String getCharacterEncoding() {
-        if (!live().encodingKnown) {
-            encoding = call.text(Call.CHARSET);
-            encodingKnown = true;
-        }
-        return encoding;
-    }
-
-    @Override
-    public void setCharacterEncoding(String name) throws UnsupportedEncodingException {
-        if (live().reader == null) {
-            charset(name);
-            encoding = name;
-            encodingKnown = name != null;
-        }
-    }
-
-    // servlet61-begin
-    @Override
-    public void setCharacterEncoding(Charset charset) {
-        if (live().reader == null) {
-            encoding = charset == null ? null : charset.name();
-            encodingKnown = charset != null;
-        }
-    }
-
-    // servlet61-end
-
-    @Override
-    public ServletInputStream getInputStream() {
-        if (live().reader != null) {
-            throw new IllegalStateException("getReader() has already been called for this request");
-        }
-        return input != null ? input : (input = new Input(this));
-    }
-
-    @Override
-    public BufferedReader getReader() throws IOException {
-        if (live().reader == null) {
-            if (input != null) {
-                throw new IllegalStateException(
-                        "getInputStream() has already been called for this request");
-            }
-            Charset charset = charset(getCharacterEncoding());
-            int length = getContentLength();
-            int room = length < 0 || length > 8192 ? 8192 : length + 1;
-            reader = new BufferedReader(new InputStreamReader(getInputStream(), charset), room);
-        }
-        return reader;
-    }
-
-    private Parameters parameters() {
-        if (live().parameters == null) {
-            if (parametersFailure != null) {
-                throw parametersFailure;
-            }
-            try {
-                String[] pairs = Call.unpack(call.queryParameters(), UTF_8);
-                parameters =
-                        new Parameters(
-                                hasBody && input == null ? withBodyFields(pairs) : pairs, null);
-            } catch (IllegalStateException e) {
-                throw parametersFailure = e;
-            }
-        }
-        return parameters;
-    }
-
-    private String[] withBodyFields(String[] query) {
-        int kind = call.bodyKind();
-        if (kind != Call.FORM_BODY && (kind != Call.MULTIPART_BODY || !call.takesParts())) {
-            return query;
-        }
-        String[] body =
-                kind == Call.FORM_BODY
-                        ? Call.unpack(call.formParameters(), formCharset())
-                        : parts().fields(formCharset());
-        String[] both = Arrays.copyOf(query, query.length + body.length);
-        System.arraycopy(body, 0, both, query.length, body.length);
-        return both;
-    }
-
-    private Parts parts() {
-        return live().parts != null ? parts : (parts = new Parts(call, formCharset()));
-    }
-
-    @Override
-    public String getParameter(String name) {
-        return parameters().first(name);
-    }
-
-    @Override
-    public String[] getParameterValues(String name) {
-        return parameters().values(name);
-    }
-
-    @Override
-    public Map<String, String[]> getParameterMap() {
-        return parameters().map();
-    }
-
-    @Override
-    public Enumeration<String> getParameterNames() {
-        return Collections.enumeration(getParameterMap().keySet());
-    }
-
-    @Override
-    public Collection<Part> getParts() throws IOException, ServletException {
-        return parts().all();
-    }
-
-    @Override
-    public Part getPart(String name) throws IOException, ServletException {
-        return parts().named(name);
     }
 
     // Sessions, which work on the C half and so need its monitor
@@ -382,7 +231,8 @@ final class Request extends RequestHead {
 
     @Override
     public <T extends HttpUpgradeHandler> T upgrade(Class<T> type) throws ServletException {
-        T handler = live().context.create(type);
+        call.address();
+        T handler = context.create(type);
         upgrade = new Upgrade(this, handler);
         response.setStatus(HttpServletResponse.SC_SWITCHING_PROTOCOLS);
         return handler;
@@ -400,6 +250,7 @@ final class Request extends RequestHead {
 
     @Override
     public boolean isAsyncSupported() {
-        return live().asyncSupported;
+        call.address();
+        return asyncSupported;
     }
 }

@@ -1,48 +1,20 @@
 package hostel.jakarta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import hostel.core.Call;
-
 import jakarta.servlet.*;
-import jakarta.servlet.http.Cookie;
-import jakarta.servlet.http.HttpServletResponse;
 
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
-import java.util.*;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 
-/** A response. Its headers are kept in C; the status, type and length go there at the commit. */
-final class Response implements HttpServletResponse {
-    private static final String TYPE = "Content-Type", LENGTH = "Content-Length";
-
-    /** Content types with parameters, as the type without its charset and the charset. */
-    private static final Map<String, String[]> SPLIT_TYPES = new ConcurrentHashMap<>();
-
-    private static final int SPLIT_TYPES_KEPT = 256;
-
-    final Request request;
-    final Output output;
-    int status = SC_OK;
-    int includes;
+/** A response: the ways to its body, and the errors and redirects that replace it. */
+final class Response extends ResponseHead {
     boolean errorPending;
     String errorMessage;
-    Supplier<Map<String, String>> trailers;
 
-    private final Call call;
-    private String type, encoding;
-    private boolean encodingChosen; // by the app, so that a locale does not change it
-    private Locale locale;
-    private PrintWriter writer;
     private boolean streaming;
 
     Response(Request request) {
-        this.request = request;
-        call = request.call;
-        output = new Output(this, call);
+        super(request);
     }
 
     /** The host's response beneath any wrappers; null if it is wholly the app's own. */
@@ -56,241 +28,6 @@ final class Response implements HttpServletResponse {
     boolean hasBegunBody() {
         return writer != null || output.written > 0;
     }
-
-    @Override
-    public boolean isCommitted() {
-        call.address();
-        return output.committed
-                || output.suspended
-                || (output.length > 0 && output.written >= output.length);
-    }
-
-    private boolean mayChange() {
-        return !isCommitted() && includes == 0;
-    }
-
-    private void requireUncommitted(String action) {
-        if (isCommitted()) {
-            throw new IllegalStateException(
-                    "cannot " + action + " after the response has been committed");
-        }
-    }
-
-    // Status and headers
-
-    @Override
-    public void setStatus(int code) {
-        if (mayChange()) {
-            status = code;
-        }
-    }
-
-    private void changeHeader(int change, String name, String value) {
-        if (!mayChange() || name == null || (value == null && change == Call.ADD)) {
-            return;
-        }
-        if (name.equalsIgnoreCase(TYPE)) {
-            setContentType(value);
-        } else if (!name.equalsIgnoreCase(LENGTH)) {
-            call.changeHeader(change, name, value);
-        } else {
-            try {
-                setContentLengthLong(value == null ? -1 : Long.parseLong(value.trim()));
-            } catch (NumberFormatException e) {
-                request.context.log("Ignored a Content-Length that is no number: " + value);
-            }
-        }
-    }
-
-    @Override
-    public String getHeader(String name) {
-        if (TYPE.equalsIgnoreCase(name)) {
-            return getContentType();
-        }
-        if (LENGTH.equalsIgnoreCase(name)) {
-            return output.length < 0 ? null : Long.toString(output.length);
-        }
-        return call.replyHeader(name);
-    }
-
-    private Fields headers() {
-        Fields headers = new Fields(call.list(Call.REPLY_HEADERS));
-        for (String name : new String[] {TYPE, LENGTH}) {
-            if (getHeader(name) != null && headers.values(name).isEmpty()) {
-                headers.add(name, getHeader(name));
-            }
-        }
-        return headers;
-    }
-
-    @Override
-    public void addCookie(Cookie cookie) {
-        if (mayChange()) {
-            call.changeHeader(Call.ADD, "Set-Cookie", Cookies.format(cookie));
-        }
-    }
-
-    @Override
-    public void setContentLengthLong(long length) {
-        if (mayChange()) {
-            output.length = Math.max(length, -1);
-        }
-    }
-
-    @Override
-    public int getStatus() {
-        return status;
-    }
-
-    @Override
-    public void setHeader(String name, String value) {
-        changeHeader(Call.SET, name, value);
-    }
-
-    @Override
-    public void addHeader(String name, String value) {
-        changeHeader(Call.ADD, name, value);
-    }
-
-    @Override
-    public void setIntHeader(String name, int value) {
-        setHeader(name, Integer.toString(value));
-    }
-
-    @Override
-    public void addIntHeader(String name, int value) {
-        addHeader(name, Integer.toString(value));
-    }
-
-    @Override
-    public void setDateHeader(String name, long date) {
-        setHeader(name, Call.formatDate(date));
-    }
-
-    @Override
-    public void addDateHeader(String name, long date) {
-        addHeader(name, Call.formatDate(date));
-    }
-
-    @Override
-    public void setContentLength(int length) {
-        setContentLengthLong(length);
-    }
-
-    @Override
-    public boolean containsHeader(String name) {
-        return getHeader(name) != null;
-    }
-
-    @Override
-    public Collection<String> getHeaders(String name) {
-        return containsHeader(name) ? headers().values(name) : new ArrayList<>();
-    }
-
-    @Override
-    public Collection<String> getHeaderNames() {
-        return headers().names();
-    }
-
-    @Override
-    public Supplier<Map<String, String>> getTrailerFields() {
-        return trailers;
-    }
-
-    @Override
-    public void setTrailerFields(Supplier<Map<String, String>> supplier) {
-        requireUncommitted("set trailers");
-        if (request.getProtocol().equals("HTTP/1.0")) {
-            throw new IllegalStateException("HTTP/1.0 has no trailers");
-        }
-        trailers = supplier;
-    }
-
-    void addTrailers() {
-        Map<String, String> fields = trailers.get();
-        for (Map.Entry<String, String> field :
-                (fields == null ? Map.<String, String>of() : fields).entrySet()) {
-            if (field.getKey() != null && field.getValue() != null) {
-                call.changeHeader(Call.ADD_TRAILER, field.getKey(), field.getValue());
-            }
-        }
-    }
-
-    // Content type, charset and locale
-
-    private static String[] split(String contentType) {
-        String[] halves = SPLIT_TYPES.get(contentType);
-        if (halves == null) {
-            if (SPLIT_TYPES.size() >= SPLIT_TYPES_KEPT) {
-                SPLIT_TYPES.clear();
-            }
-            SPLIT_TYPES.put(contentType, halves = Call.unpack(Call.splitType(contentType), UTF_8));
-        }
-        return halves;
-    }
-
-    @Override
-    public void setContentType(String contentType) {
-        if (!mayChange()) {
-            return;
-        }
-        type = contentType;
-        if (contentType == null) {
-            setCharacterEncoding((String) null);
-        } else if (contentType.indexOf(';') >= 0) {
-            String[] halves = split(contentType);
-            type = halves[0];
-            if (halves[1] != null) {
-                setCharacterEncoding(halves[1]);
-            }
-        }
-    }
-
-    @Override
-    public String getContentType() {
-        return type == null || encoding == null ? type : type + ";charset=" + encoding;
-    }
-
-    @Override
-    public void setCharacterEncoding(String name) {
-        if (mayChange() && writer == null) {
-            encoding = name;
-            encodingChosen = name != null;
-        }
-    }
-
-    public void setCharacterEncoding(Charset charset) {
-        setCharacterEncoding(charset == null ? null : charset.name());
-    }
-
-    @Override
-    public String getCharacterEncoding() {
-        String name = encoding != null ? encoding : request.context.getResponseCharacterEncoding();
-        return name != null ? name : "ISO-8859-1";
-    }
-
-    @Override
-    public void setLocale(Locale chosen) {
-        if (!mayChange()) {
-            return;
-        }
-        locale = chosen;
-        setHeader("Content-Language", chosen == null ? null : chosen.toLanguageTag());
-        if (writer == null && !encodingChosen) {
-            String mapped =
-                    chosen == null
-                            ? null
-                            : call.localeEncoding(chosen.getLanguage(), chosen.getCountry());
-            encoding = mapped != null || chosen == null ? mapped : encoding;
-        }
-    }
-
-    @Override
-    public Locale getLocale() {
-        return locale != null ? locale : Locale.getDefault();
-    }
-
-    // The body
 
     @Override
     public ServletOutputStream getOutputStream() {
@@ -343,14 +80,8 @@ final class Response implements HttpServletResponse {
     @Override
     public void reset() {
         requireUncommitted("reset");
-        if (includes == 0) {
-            call.resetHeaders();
-            reopen();
-            status = SC_OK;
-            type = encoding = null;
-            locale = null;
-            trailers = null;
-        }
+        resetHead();
+        reopen();
     }
 
     /** Makes way for another body, such as an error page. False if it is too late for that. */
@@ -371,8 +102,7 @@ final class Response implements HttpServletResponse {
     @Override
     public void sendError(int code, String message) {
         requireUncommitted("send an error");
-        if (includes == 0
-                && code >= SC_OK) { // Tomcat's 103 asks for early hints, which are optional
+        if (code >= SC_OK) { // Tomcat's 103 asks for early hints, which are optional
             output.clear();
             status = code;
             errorMessage = message;
@@ -385,14 +115,12 @@ final class Response implements HttpServletResponse {
         if (location == null) {
             throw new IllegalArgumentException("a redirect needs a location");
         }
-        if (includes == 0) {
-            if (clearBuffer) {
-                reopen();
-            }
-            status = code;
-            setHeader("Location", location);
-            output.suspended = true;
+        if (clearBuffer) {
+            reopen();
         }
+        status = code;
+        setHeader("Location", location);
+        output.suspended = true;
     }
 
     @Override

@@ -57,7 +57,7 @@ final class Serving {
         if (outcome == Call.SHOW_LOGIN_PAGE) {
             Dispatcher.showLoginPage(request, request.response);
         } else {
-            request.response.sendError(outcome, outcome == 503 ? ErrorPages.NO_SESSION : null);
+            request.response.sendError(outcome, request.call.text(Call.REFUSAL));
         }
     }
 
