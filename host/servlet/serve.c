@@ -128,7 +128,7 @@ void servlet_serve(struct exchange *exchange, void *arg) {
         chain = webapp_filter_chain(app, arena, DISPATCH_REQUEST, mapping->path, mapping->servlet);
         if (mapping->servlet->kind == SERVLET_DEFAULT && chain.count == 0 &&
             !context->has_request_listeners) {
-            int status = static_serve(app, exchange, mapping->path);
+            int status = static_serve(app, exchange, mapping);
             outcome = status ? status : CALL_ANSWERED;
         }
     }

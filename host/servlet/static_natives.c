@@ -17,7 +17,7 @@ static jobjectArray JNICALL condition_names(JNIEnv *env, jclass type G_GNUC_UNUS
 
 static jlong JNICALL open_static(JNIEnv *env, jclass type G_GNUC_UNUSED, jlong id, jint dispatch,
                                  jstring method, jstring path, jobjectArray conditions,
-                                 jboolean no_ranges) {
+                                 jboolean no_ranges, jboolean lists_folders) {
     g_autoptr(live_webapp) app = live_read(env, id);
     if (!app)
         return 0;
@@ -27,6 +27,7 @@ static jlong JNICALL open_static(JNIEnv *env, jclass type G_GNUC_UNUSED, jlong i
         .method = jvm_text(env, arena, method),
         .path = jvm_text(env, arena, path),
         .no_ranges = no_ranges,
+        .lists_folders = lists_folders,
     };
     for (jsize i = 0; i < STATIC_CONDITIONS; i++)
         request.conditions[i] = header_text_at(env, arena, conditions, i);
@@ -72,7 +73,7 @@ static void JNICALL close_static(JNIEnv *env G_GNUC_UNUSED, jclass type G_GNUC_U
 
 static const JNINativeMethod methods[] = {
     JVM_NATIVE("conditionNames", "()[" J_STRING, condition_names),
-    JVM_NATIVE("openStatic", "(JI" J_STRING J_STRING "[" J_STRING "Z)J", open_static),
+    JVM_NATIVE("openStatic", "(JI" J_STRING J_STRING "[" J_STRING "ZZ)J", open_static),
     JVM_NATIVE("staticHead", "(J)[B", static_head),
     JVM_NATIVE("readStatic", "(J[BII)I", read_static),
     JVM_NATIVE("closeStatic", "(J)V", close_static),

@@ -8,6 +8,7 @@
 #include "http/range.h"
 #include "http/uri.h"
 #include "statics/file.h"
+#include "statics/listing.h"
 #include "webapp/mapping.h"
 #include "webapp/resources.h"
 
@@ -155,8 +156,19 @@ static void reply_with_file(struct arena *arena, const struct static_request *re
         reply_with_ranges(arena, reply, file, &ranges);
     else
         set_pieces(arena, reply, file, &(struct piece){.range = {0, file->size}}, 1);
-    if (is_head && request->dispatch != DISPATCH_INCLUDE)
-        reply->body = NULL;
+}
+
+static void reply_with_listing(const struct webapp *app, struct arena *arena,
+                               const struct static_request *request, struct static_reply *reply) {
+    struct str page = listing_page(app, arena, request->path);
+    if (!page.data) {
+        reply->status = 404;
+        return;
+    }
+    struct static_file *file = ARENA_NEW(arena, struct static_file);
+    file->content = (const uint8_t *)page.data;
+    reply->content_type = "text/html;charset=UTF-8";
+    set_pieces(arena, reply, file, &(struct piece){.range = {0, (int64_t)page.len}}, 1);
 }
 
 /* Answers the methods that ask for no file. A dispatch is served whatever the client's was. */
@@ -191,8 +203,13 @@ void static_decide(const struct webapp *app, struct arena *arena,
     else if (found == STATIC_FOLDER && !str_ends_with(request->path, STR("/")) &&
              !is_sent_whole(request) && !webapp_path_is_private(request->path))
         reply->status = 302;
+    else if (found == STATIC_FOLDER && request->lists_folders &&
+             str_ends_with(request->path, STR("/")))
+        reply_with_listing(app, arena, request, reply);
     else
         reply->status = found == STATIC_UNREADABLE ? 500 : 404;
+    if (str_equal(request->method, STR("HEAD")) && request->dispatch != DISPATCH_INCLUDE)
+        reply->body = NULL;
 }
 
 static ssize_t read_piece(const struct static_file *file, struct piece *piece, void *buffer,
@@ -249,11 +266,13 @@ static void redirect_to_folder(struct exchange *exchange) {
     exchange_set_header(exchange, STR("Location"), uri_target(arena, folder, request->query));
 }
 
-int static_serve(const struct webapp *app, struct exchange *exchange, struct str path) {
+int static_serve(const struct webapp *app, struct exchange *exchange,
+                 const struct mapping *mapping) {
     const struct http_request *asked = exchange_request(exchange);
     struct static_request request = {.dispatch = DISPATCH_REQUEST,
                                      .method = asked->method,
-                                     .path = path,
+                                     .path = mapping->path,
+                                     .lists_folders = listing_is_wanted(mapping->servlet),
                                      .asked_at = exchange_arrived(exchange)};
     for (size_t i = 0; i < asked->headers.count; i++) {
         const struct http_field *header = &asked->headers.items[i];

@@ -5,10 +5,12 @@
 #include "webapp/webapp.h"
 
 struct exchange;
+struct mapping;
 
-/* Answers a client's request for `path` and returns 0, leaving the exchange to be finished. Or it
+/* Answers a client's request and returns 0, leaving the exchange to be finished. Or it
  * returns an error status, with any headers that go with it set, for the caller's error page. */
-int static_serve(const struct webapp *app, struct exchange *exchange, struct str path);
+int static_serve(const struct webapp *app, struct exchange *exchange,
+                 const struct mapping *mapping);
 
 /* The request headers that matter, in the order of static_condition_names. */
 enum static_condition {
@@ -29,6 +31,7 @@ struct static_request {
     struct str path;                          /* servlet path and path info */
     struct str conditions[STATIC_CONDITIONS]; /* data is NULL where absent */
     bool no_ranges;                           /* the reply goes through a Writer */
+    bool lists_folders;
     int64_t asked_at; /* leave it 0 if app code may have written the file since the request came */
 };
 

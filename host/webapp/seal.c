@@ -72,15 +72,15 @@ static void warn_of_closed_doors(const struct webapp *app) {
         log_warning(app->spec.name, "some pages need a login, but hostel.yaml lists no users");
 }
 
-/* "debug" and the values that are so here anyway come with every copy of Tomcat's own web.xml. */
+/* Those that come with every copy of Tomcat's own web.xml pass in silence. */
 static void warn_of_static_options(const struct webapp *app, const struct servlet_def *servlet) {
-    static const char *const so_anyway[] = {"listings=false", "readonly=true", "dirallowed=false",
-                                            NULL};
+    static const char *const honoured[] = {"listings=true", "listings=false", "readonly=true",
+                                           "dirallowed=false", NULL};
     for (size_t i = 0; i < servlet->component.params->len; i++) {
         const struct param *param = servlet->component.params->pdata[i];
         g_autofree char *given = g_strconcat(param->name, "=", param->value, NULL);
         g_autofree char *folded = g_ascii_strdown(given, -1);
-        if (strcmp(param->name, "debug") != 0 && !g_strv_contains(so_anyway, folded))
+        if (strcmp(param->name, "debug") != 0 && !g_strv_contains(honoured, folded))
             log_warning(app->spec.name, "the init parameter %s of the servlet '%s' is not honoured",
                         given, servlet->component.name);
     }

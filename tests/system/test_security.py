@@ -1,16 +1,21 @@
 """Logins and constraints, as a visitor meets them."""
 
+import re
 from base64 import b64encode
+from html import unescape
 
 import pytest
 
+from harness.archive import pack
 from harness.client import FORM
 from support.club import PASSWORD, Visitor, club, users
 from support.host import wait_until
 
 LISTINGS = """<servlet><servlet-name>default</servlet-name>
   <servlet-class>org.apache.catalina.servlets.DefaultServlet</servlet-class>
-  <init-param><param-name>listings</param-name><param-value>true</param-value></init-param></servlet>"""
+  <init-param><param-name>listings</param-name><param-value>true</param-value></init-param>
+  <init-param><param-name>readonly</param-name><param-value>false</param-value></init-param>
+</servlet>"""
 
 
 @pytest.fixture(scope="module")
@@ -119,9 +124,22 @@ def test_methods_that_servlet_security_leaves_out_are_uncovered(site):
     assert site.request("/strict/partly/x", headers=basic()).status == 200
 
 
-def test_an_option_of_the_default_servlet_is_named_and_lists_nothing(site):
-    assert "the init parameter listings=true of the servlet 'default'" in site.log()
-    assert site.request("/strict/").status == 404
+def test_an_option_of_the_default_servlet_that_has_no_effect_is_named(site):
+    assert "the init parameter readonly=false of the servlet 'default'" in site.log()
+    assert site.request("/strict/new.txt", "PUT", body=b"x").status == 405
+
+
+@pytest.mark.parametrize("filtered", [False, True])
+def test_folders_are_listed_only_on_demand_and_names_stay_text(site, fixtures, filtered):
+    entries = fixtures.app("sessions/club", fill={"VERSION": "1"})
+    listener = "<listener><listener-class>club.Desk$Watch</listener-class></listener>" * filtered
+    entries |= {"WEB-INF/web.xml": f"<web-app>{LISTINGS}{listener}</web-app>".encode()}
+    site.deploy("listed", pack(entries | {'d/<b a="x">;é.txt': b"odd"}))
+    assert 'href="./d/"' in site.text("/listed/") and "WEB-INF" not in site.text("/listed/")
+    link, name = re.findall(r'<a href="\./(.*)">(.*)</a>', site.text("/listed/d/"))[0]
+    assert name == "&lt;b a=&quot;x&quot;&gt;;é.txt"
+    assert site.text(f"/listed/d/{unescape(link)}") == "odd"
+    assert [site.request(path).status for path in ("/listed/WEB-INF/", "/basic/")] == [404, 404]
 
 
 def test_a_proxy_s_plain_request_for_a_confidential_page_is_sent_to_tls(site):

@@ -191,7 +191,8 @@ public final class Call {
             String method,
             String path,
             String[] conditions,
-            boolean noRanges);
+            boolean noRanges,
+            boolean listsFolders);
 
     public static native byte[] staticHead(long reply);
 

@@ -36,7 +36,8 @@ final class DefaultServlet extends HttpServlet {
                         request.getMethod(),
                         path.isEmpty() ? "/" : path,
                         conditions,
-                        appends);
+                        appends,
+                        Boolean.parseBoolean(getInitParameter("listings")));
         try {
             String[] head = Call.unpack(Call.staticHead(reply), ISO_8859_1);
             int status = Integer.parseInt(head[0]);
