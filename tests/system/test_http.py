@@ -253,3 +253,18 @@ def test_clients_that_stall_or_vanish_leave_nothing_behind(host, war):
     wait_until(lambda: host.descriptors() <= before + 4, "the connections to be closed")
     for client in clients:
         client.close()
+
+
+@pytest.mark.skipif(SANITIZED, reason="ASan has an allocator of its own")
+def test_the_memory_of_closed_connections_is_given_back(host, war):
+    host.write(war).start().text("/wire/do/origin")
+    clients = [HTTPConnection(LOOPBACK, host.port, timeout=PATIENCE) for _ in range(800)]
+    for client in clients:
+        assert ask(client, "/missing")[0] == 404
+    crowded = host.resident_kib()
+    for number, client in enumerate(clients, start=1):
+        if number % 50:  # those that stay keep the heap from shrinking at its end
+            client.close()
+    wait_until(lambda: host.resident_kib() < crowded - 8 * 1024, "the memory to be given back")
+    for client in clients:
+        client.close()

@@ -9,6 +9,7 @@
 #include "http/engine/deadlines.h"
 #include "http/engine/loop.h"
 #include "http/engine/tls.h"
+#include "http/engine/trim.h"
 #include "http/engine/tunnel.h"
 
 enum {
@@ -134,6 +135,7 @@ void connection_close(struct connection *connection) {
     tls_session_close(connection->tls);
     g_queue_unlink(&loop->connections, &connection->link);
     loop->site->connections--;
+    trim_note_close();
     connection_unref(connection);
 }
 
