@@ -6,7 +6,7 @@
 bool shape_detect_kind(const char *path, enum app_kind *kind, struct error *err) {
     struct archive *archive = archive_open(path, err);
     if (!archive)
-        return false;
+        return error_rename(err, path, "the upload");
     size_t count;
     const struct archive_entry *entries = archive_entries(archive, &count);
     bool has_web_inf = false;
