@@ -235,17 +235,19 @@ bool bundle_describe_jar(struct bundle *bundle, const struct source *jar, struct
 }
 
 /* Many released WARs also run in an OSGi container, and say so by one of these headers. They must
- * still start here, where most of what they import does not exist. */
+ * still start here, where most of what they import does not exist. So must any WAR on a host that
+ * has no bundles. */
 static bool is_for_osgi_container(const struct manifest *manifest) {
     return manifest_get(manifest, "Web-ContextPath") || manifest_get(manifest, "Webapp-Context");
 }
 
 struct bundle *bundle_describe_app(const char *name, const struct manifest *manifest,
-                                   const char *const *imports, size_t import_count,
-                                   struct error *err) {
+                                   bool has_bundles, const char *const *imports,
+                                   size_t import_count, struct error *err) {
     struct bundle *app = bundle_new(name);
-    app->is_lenient = import_count == 0 && is_for_osgi_container(manifest);
-    bool ok = (import_count > 0 && is_for_osgi_container(manifest)) ||
+    bool is_foreign = !has_bundles || is_for_osgi_container(manifest);
+    app->is_lenient = is_foreign && import_count == 0;
+    bool ok = (is_foreign && import_count > 0) ||
               read_headers(app, manifest, HEADERS_OF_APPS, err) || error_prefix(err, MANIFEST_PATH);
     for (size_t i = 0; ok && i < import_count; i++)
         ok = read_header(app, (struct header){"imports", add_import}, imports[i], err);

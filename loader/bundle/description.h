@@ -54,8 +54,8 @@ bool bundle_describe_jar(struct bundle *bundle, const struct source *jar, struct
 
 /* NULL with no message in `err` if the app asks for nothing. */
 struct bundle *bundle_describe_app(const char *name, const struct manifest *manifest,
-                                   const char *const *imports, size_t import_count,
-                                   struct error *err);
+                                   bool has_bundles, const char *const *imports,
+                                   size_t import_count, struct error *err);
 
 /* Exports each package of the source: at the version in its Export-Package, else at its own. */
 void bundle_export_all(struct bundle *bundle, const struct source *source);

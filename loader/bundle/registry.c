@@ -183,8 +183,11 @@ static bool wire_app(struct bundles *bundles, struct loader *loader, const struc
 
 bool bundles_join(struct bundles *bundles, struct loader *app, const struct manifest *manifest,
                   const char *const *imports, size_t import_count, struct error *err) {
+    g_mutex_lock(&bundles_lock);
+    bool has_bundles = bundles->generation->files->len > 0;
+    g_mutex_unlock(&bundles_lock);
     struct bundle *description =
-        bundle_describe_app(app->name, manifest, imports, import_count, err);
+        bundle_describe_app(app->name, manifest, has_bundles, imports, import_count, err);
     if (!description)
         return !*err->message;
     g_mutex_lock(&bundles_lock);

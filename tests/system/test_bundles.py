@@ -151,7 +151,8 @@ def test_a_removal_is_refused_until_its_last_user_is_gone(host, greeting, user):
 
 
 def test_an_app_that_lacks_a_bundle_says_so_and_starts_when_it_comes(host, greeting, user):
-    host.write({"webapps/shop.war": user(OLD)}).start()
+    host.configure({"apps": {"shop": {"imports": [OLD]}}})
+    host.write({"webapps/shop.war": user()}).start()
     assert "needs package greeting [1.0.0,2.0.0): nothing exports it" in host.app("shop")["error"]
     host.write({"bundles/broken.jar": "<html>", "bundles/greeting.jar": greeting("1")})
     wait_until(lambda: host.request("/shop/text").status == 200, "the app to start")

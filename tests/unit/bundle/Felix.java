@@ -146,7 +146,7 @@ public class Felix implements ResolverHook {
                         + "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.5,1.6,1.7,1.8,9,11,17\"");
         settings.put("felix.bootdelegation.implicit", "false");
         settings.put("felix.service.urlhandlers", "false");
-        settings.put("felix.log.level", System.getenv("FELIX_JAR") == null ? "4" : "0");
+        settings.put("felix.log.level", "4");
         settings.put("felix.log.logger", new Watchdog());
         Framework framework = new FrameworkFactory().newFramework(settings);
         framework.init();

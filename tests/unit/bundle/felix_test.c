@@ -1,5 +1,5 @@
 /* Compares with Apache Felix. This side writes folders of bundles and what hostel makes of each;
- * Felix.java judges those claims. FELIX_JAR names another release than Debian's.
+ * Felix.java judges those claims.
  *
  * The graphs leave out the few cases that Felix treats otherwise: docs/bundles.md lists them. */
 
@@ -117,7 +117,7 @@ static void write_bundle(const char *graph, int number, struct packages *host, b
     }
     add_exports(manifest, exports, simple);
     add_imports(manifest, packages, !simple && !is_fragment && !is_requirable);
-    if (roll(4) == 0 && (simple || getenv("FELIX_JAR")))
+    if (roll(4) == 0 && simple)
         g_string_append_printf(manifest, "\nDynamicImport-Package: %s",
                                roll(2) ? "*" : "p1;version=2");
     entries[0] =
@@ -169,14 +169,14 @@ static void write_claims(const char *graph, const char *kind, const GPtrArray *c
 }
 
 static void assert_felix_agrees(void) {
-    const char *debians = SYSTEM_JARS "org.apache.felix.framework.jar";
+    const char *felix = SYSTEM_JARS "org.apache.felix.framework.jar";
     const char *command[] = {arena_printf(test_arena(), "%s/bin/java", test_jdk_home()),
                              "-XX:TieredStopAtLevel=1",
                              "-XX:+UseSerialGC",
                              "--add-opens=java.base/java.net=ALL-UNNAMED",
                              "--add-opens=java.base/java.security=ALL-UNNAMED",
                              "-cp",
-                             getenv("FELIX_JAR") ? getenv("FELIX_JAR") : debians,
+                             felix,
                              "tests/unit/bundle/Felix.java",
                              test_path("graphs"),
                              NULL};

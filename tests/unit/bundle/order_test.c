@@ -161,7 +161,17 @@ Test(order, an_app_that_asks_for_nothing_is_left_alone) {
     ASSERT_CLASS(app, "p/A", "none");
 }
 
+Test(order, headers_stop_no_war_on_a_host_that_has_no_bundles) {
+    cr_assert_not_null(kit_app("a", "Import-Package: p;version=1.x\n", NULL, NULL));
+    cr_assert_not_null(kit_app("b", "Import-Package: p\n", NULL, NULL));
+    cr_assert_null(kit_app("c", "", "p", NULL));
+    kit_put("lib", "1", "Export-Package: p", NULL);
+    cr_assert_str_eq(kit_update(), "b");
+    cr_assert_null(kit_app("d", "Import-Package: gone\n", NULL, NULL));
+}
+
 Test(order, a_war_that_is_also_meant_for_an_osgi_container_still_starts) {
+    subject("", NULL);
     struct loader *app =
         kit_app("shop", "Web-ContextPath: /shop\nImport-Package: org.osgi.framework,common\n", NULL,
                 FILES("common/Shared.class"));
