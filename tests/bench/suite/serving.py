@@ -55,6 +55,7 @@ def headers_for(server, work):
 
 def drive(server, work, seconds):
     """One run of wrk, between two checks of the reply. Every reply is checked for its status."""
+    seconds *= 2 if work.connections > 100 else 1  # so that connecting is a small part of it
     headers = headers_for(server, work)
     method = "POST" if work.body else "GET"
     script = server.base / "wrk.lua"
