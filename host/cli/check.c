@@ -59,16 +59,6 @@ static const char *unpack(struct checking *c, const char *path, const char *temp
     return archive_unpack(path, root, limits, &c->err) ? root : NULL;
 }
 
-/* The folder that a WAR was unpacked to is gone by the time that the user reads of it. */
-static void name_as_given(struct error *err, const char *root, const char *operand) {
-    g_autoptr(GString) message = g_string_new(err->message);
-    g_autofree char *inside = g_strconcat(root, "/", NULL);
-    g_autofree char *itself = g_strconcat(root, ": ", NULL);
-    g_string_replace(message, inside, "", 0);
-    g_string_replace(message, itself, "", 0);
-    error_set(err, "%s: %s", operand, message->str);
-}
-
 static struct webapp *open_app(struct checking *c, const char *operand) {
     const char *path = find_app(c, operand);
     struct runtime *runtime = path ? runtime_open(c->config, &c->err) : NULL;
@@ -92,9 +82,12 @@ static struct webapp *open_app(struct checking *c, const char *operand) {
                                .config = c->config,
                                .settings = config_app(c->config, name)};
     struct webapp *app = webapp_open(&spec, &c->err);
-    if (!app)
-        name_as_given(&c->err, root, operand);
-    return app ? ARENA_OWN(c->arena, app, webapp_free) : NULL;
+    if (app)
+        return ARENA_OWN(c->arena, app, webapp_free);
+    error_rename(&c->err, root, operand);
+    if (!g_str_has_prefix(c->err.message, operand))
+        error_prefix(&c->err, "%s", operand);
+    return NULL;
 }
 
 static struct check_report *check(struct checking *c, const char *base, const char *operand) {

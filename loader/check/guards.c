@@ -96,22 +96,39 @@ static bool singles_out_errors(const struct method_guards *m, size_t start, cons
     return false;
 }
 
-/* A handler that names a link error expects one. One for Throwable or Error counts only if the
- * method can go on after it: try-with-resources and wrapping do not save the request. */
+/* `throw e;` in a handler that keeps what it caught in `e`. */
+static bool throws_again(const struct method_guards *m, size_t start, const bool *code) {
+    struct bytes bytecode = m->code->bytecode;
+    struct instruction store, in;
+    if (!bytecode_decode(bytecode, start, &store) ||
+        !instruction_is(&store, OP_ASTORE, OP_ASTORE_0))
+        return false;
+    for (size_t at = start; bytecode_decode(bytecode, at, &in) && code[at]; at += in.length)
+        if (instruction_is(&in, OP_ALOAD, OP_ALOAD_0) && in.index == store.index &&
+            at + in.length < bytecode.len && in.bytes[in.length] == OP_ATHROW)
+            return true;
+    return false;
+}
+
+/* A handler that names a link error expects one, unless all that it does is pass it on. One for
+ * Throwable or Error counts only if the method can go on after it: try-with-resources and wrapping
+ * do not save the request. */
 static error_set_t errors_absorbed(struct method_guards *m,
                                    const struct exception_handler *handler) {
     const struct classfile *file = m->class->file;
     error_set_t caught = probe_handler_catches(file, handler);
     if (!caught)
         return 0;
-    struct str type = classfile_text(file, handler->catch_type);
-    if (!str_equal(type, STR("java/lang/Throwable")) && !str_equal(type, STR("java/lang/Error")))
-        return caught;
+    if (caught == ERROR_BIT(LINK_PROHIBITED))
+        return caught; /* `catch (Exception e)`, which is too common to spend a walk on */
     bool returns = false;
     const bool *after = flow_from(m, handler->handler, -1, &returns);
     if (!after)
         return caught;
     bool goes_on = returns || after[handler->start];
+    struct str type = classfile_text(file, handler->catch_type);
+    if (!str_equal(type, STR("java/lang/Throwable")) && !str_equal(type, STR("java/lang/Error")))
+        return goes_on || !throws_again(m, handler->handler, after) ? caught : 0;
     return goes_on && !singles_out_errors(m, handler->handler, after) ? caught : 0;
 }
 

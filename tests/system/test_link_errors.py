@@ -62,6 +62,7 @@ BROKEN = [
     Case("CatchesOther", "try { L.f(); } catch (NoClassDefFoundError e) {}", F, "", error=NO_METHOD),
     Case("Resources", "try (var in = new java.io.StringReader(\"\")) { L.f(); } finally { System.nanoTime(); }", F, "", error=NO_METHOD),
     Case("ThrowsErrorsOn", "try { L.f(); } catch (Throwable t) { if (t instanceof Error) throw (Error) t; }", F, "", error=NO_METHOD),
+    Case("Rethrown", "try { L.f(); } catch (LinkageError e) { System.nanoTime(); throw e; }", F, "", error=NO_METHOD),
     Case("AlsoUnguarded", "try { M.g(); } catch (LinkageError e) {} M.g();", F, "", middle="public static void g() { L.f(); }", error=NO_METHOD),
     Case("DriverLoaded", "try { Class.forName(\"java.sql.Driver\"); } catch (ClassNotFoundException e) { return; } L.f();", F, "", error=NO_METHOD),
     Case("Lazy", "M.g();", F, "", middle="static boolean done; public static void g() { if (!done) L.f(); done = true; }", error=NO_METHOD),
