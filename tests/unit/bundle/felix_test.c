@@ -173,6 +173,9 @@ static void assert_felix_agrees(void) {
     const char *command[] = {arena_printf(test_arena(), "%s/bin/java", test_jdk_home()),
                              "-XX:TieredStopAtLevel=1",
                              "-XX:+UseSerialGC",
+                             "-XX:+UnlockExperimentalVMOptions",
+                             "-XX:hashCode=2", /* all equal, or Felix's choices vary by run */
+
                              "--add-opens=java.base/java.net=ALL-UNNAMED",
                              "--add-opens=java.base/java.security=ALL-UNNAMED",
                              "-cp",
