@@ -5,14 +5,26 @@ enum { SERVICE_FILE_LIMIT = 1 << 20 };
 
 #define SERVICES "META-INF/services/"
 
+GPtrArray *providers_listed(struct survey *survey, const struct entry *list) {
+    GPtrArray *classes = g_ptr_array_new();
+    struct bytes content;
+    struct error ignored;
+    if (list->is_directory || (list->stored && list->stored->size > SERVICE_FILE_LIMIT) ||
+        !entry_read(list, survey->linker.arena, &content, &ignored))
+        return classes;
+    for (struct str rest = str_from_bytes(content); rest.data;) {
+        struct str line = str_split(&rest, '\n');
+        struct str name = str_trim(str_split(&line, '#'));
+        struct link_class *class = name.len ? survey_load_named(survey, name).class : NULL;
+        if (class && !survey_is_opaque(survey, class))
+            g_ptr_array_add(classes, class);
+    }
+    return classes;
+}
+
 static void read_service_file(const struct entry *entry, void *arg) {
     struct survey *survey = arg;
     struct arena *arena = survey->linker.arena;
-    struct bytes content;
-    struct error ignored;
-    if (entry->is_directory || (entry->stored && entry->stored->size > SERVICE_FILE_LIMIT) ||
-        !entry_read(entry, arena, &content, &ignored))
-        return;
     struct str *service = ARENA_NEW(arena, struct str);
     *service =
         str_from(g_strdelimit(arena_strdup(arena, entry->name.data + strlen(SERVICES)), ".", '/'));
@@ -21,14 +33,9 @@ static void read_service_file(const struct entry *entry, void *arg) {
         providers = ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref);
         g_hash_table_insert(survey->services, service, providers);
     }
-    for (struct str rest = str_from_bytes(content); rest.data;) {
-        struct str line = str_split(&rest, '\n');
-        struct str name = str_trim(str_split(&line, '#'));
-        struct link_class *class = name.len ? survey_load_named(survey, name).class : NULL;
-        struct node *provider = class ? graph_class_node(survey, class, NODE_MADE) : NULL;
-        if (provider)
-            g_ptr_array_add(providers, provider);
-    }
+    g_autoptr(GPtrArray) classes = providers_listed(survey, entry);
+    for (size_t i = 0; i < classes->len; i++)
+        g_ptr_array_add(providers, graph_class_node(survey, classes->pdata[i], NODE_MADE));
 }
 
 /* Lambdas implement such an interface too, and are in no class file. */

@@ -179,6 +179,9 @@ static void choose_roots(struct walk *walk) {
     for (size_t i = 0; i < survey->spec->entry_point_count; i++)
         if (entry_points[i].tentative)
             add_root(walk, graph_entry_node(survey, &entry_points[i]), REACH_INDIRECT);
+    g_autoptr(GPtrArray) configured = spring_roots(survey);
+    for (size_t i = 0; i < configured->len; i++)
+        add_root(walk, configured->pdata[i], REACH_INDIRECT);
     GHashTableIter services;
     g_hash_table_iter_init(&services, survey->services);
     for (GPtrArray *providers; g_hash_table_iter_next(&services, NULL, (void **)&providers);)

@@ -179,6 +179,11 @@ struct resolution survey_load_named(struct survey *survey, struct str binary_nam
 
 /* providers.c: fills `services`, and each class's `sole_implementation`. */
 void providers_find(struct survey *survey);
+/* The classes that a file names one a line, as far as they load. The caller frees the array. */
+GPtrArray *providers_listed(struct survey *survey, const struct entry *list);
+
+/* spring.c: the nodes that Spring Boot's auto-configuration runs. The caller frees the array. */
+GPtrArray *spring_roots(struct survey *survey);
 
 /* lambdas.c: new sites for the methods of `type` that the lambda of this call site lacks. */
 struct site *lambda_gaps(struct survey *survey, struct link_class *maker, uint16_t constant,

@@ -107,3 +107,23 @@ def test_a_jar_that_cannot_be_read_is_named(tmp_path, built):
 def test_a_folder_with_nothing_to_check_says_so(tmp_path):
     result = hostel("check", "--base", tmp_path, tmp_path)
     assert result.returncode == 0 and "nothing in WEB-INF/classes" in result.stderr
+
+
+IMPORTS = "META-INF/spring/org.springframework.boot.autoconfigure.AutoConfiguration.imports"
+AUTO = """package mid; import java.lang.annotation.*; public class Auto {
+    @Retention(RetentionPolicy.RUNTIME) @interface Configuration {}
+    @Configuration static class Met { @Configuration @ConditionalOnClass(lib.Lib.class) static class In { @Bean void m() { lib.Lib.f(); } } }
+    @Configuration @ConditionalOnClass(name = "no.Such") static class Unmet { @Bean void m() { lib.Lib.f(); } }
+    @Configuration static class Asked { @Bean @ConditionalOnProperty void m() { lib.Lib.f(); } void n() { lib.Lib.f(); } } }
+@Retention(RetentionPolicy.RUNTIME) @interface Bean {}
+@Retention(RetentionPolicy.RUNTIME) @interface ConditionalOnProperty {}
+@Retention(RetentionPolicy.RUNTIME) @interface ConditionalOnClass { Class<?>[] value() default {}; String[] name() default {}; }"""
+
+
+def test_auto_configuration_is_followed_where_the_class_path_decides(host, built):
+    _, fitting, lacking = built
+    users = compile_sources({"Auto.java": AUTO.encode()}, [pack(fitting)], 8)
+    listed = {IMPORTS: b"mid.Auto$Met\nmid.Auto$Unmet\nmid.Auto$Asked\n"}
+    host.write({"webapps/shop.war": app(users | listed, lacking, "")})
+    [error] = errors(check(host.base, "shop"))
+    assert (error["from"], error["reach"]) == ("mid.Auto$Met$In", "indirect")
