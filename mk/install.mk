@@ -23,7 +23,8 @@ install: all ## Install under PREFIX (/usr/local), and DESTDIR if given
 		sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' "packaging/$${pair%:*}" | \
 			install -Dm644 /dev/stdin "$(INSTALL_ROOT)/$${pair#*:}"; \
 	done
-	@install -Dm644 -t '$(INSTALL_ROOT)/share/doc/hostel' README.md CHANGELOG.md conf/hostel.yaml
+	@install -Dm644 -t '$(INSTALL_ROOT)/share/doc/hostel' README.md CHANGELOG.md conf/hostel.yaml \
+		packaging/copyright
 	@install -Dm644 -t '$(INSTALL_ROOT)/share/doc/hostel/docs' $(wildcard docs/*.*)
 	@[ -n '$(DESTDIR)' ] || [ '$(CLASS_CACHE)' = no ] || '$(PREFIX)/bin/hostel' cache-classes || true
 

@@ -64,4 +64,5 @@ def test_the_debian_package(folder, fixtures):
     assert "libmicrohttpd" in run("dpkg-deb", "--field", package, "Depends")
     run("dpkg-deb", "--extract", package, folder / "root")
     assert (folder / "root/usr/share/man/man1/hostel.1.gz").exists()
+    assert "servlet-api.jar" in (folder / "root/usr/share/doc/hostel/copyright").read_text()
     expect_to_serve(folder / "root/usr/bin/hostel", folder, fixtures)
