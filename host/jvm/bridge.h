@@ -54,6 +54,9 @@ void internals_bind(JNIEnv *env);
 /* A class that `loader` has defined or asked for, without loading it; else NULL. */
 jclass internals_loaded_class(JNIEnv *env, jobject loader, jstring name);
 
+/* A class of the bootstrap or platform loader if it has been initialised; else NULL. */
+jclass internals_class_in_use(JNIEnv *env, jstring name);
+
 /* Visits every class but arrays, in a local frame of its own. `loader` is NULL for bootstrap. */
 void internals_each_class(JNIEnv *env, void (*visit)(JNIEnv *, jclass, jobject loader, void *arg),
                           void *arg);

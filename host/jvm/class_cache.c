@@ -134,6 +134,16 @@ static int spawn_in(const char *folder, char **argv, pid_t *child) {
     return failure;
 }
 
+/* If memory runs out, the kernel is to end the dump rather than the host. */
+static void volunteer_for_oom(pid_t child) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/oom_score_adj", child);
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        dprintf(fd, "1000");
+        close(fd);
+    }
+}
+
 static bool run_dump(const char *scratch, char **argv, struct error *err) {
     pid_t child = 0;
     g_mutex_lock(&cache.lock);
@@ -142,6 +152,7 @@ static bool run_dump(const char *scratch, char **argv, struct error *err) {
     g_mutex_unlock(&cache.lock);
     if (!child)
         return error_set_errno(err, "cannot run %s", argv[0]);
+    volunteer_for_oom(child);
     /* It stays a zombie, and its id ours to signal, until `dumper` is cleared. */
     siginfo_t end = {0};
     TEMP_FAILURE_RETRY(waitid(P_PID, child, &end, WEXITED | WNOWAIT));

@@ -1,5 +1,6 @@
 #include "jvm/class_list.h"
 
+#include "hostel/skim.h"
 #include "jvm/peer.h"
 
 enum { LEFT_OUT = -1 };
@@ -24,6 +25,7 @@ struct walk {
     struct loader *system;
     GHashTable *source_numbers; /* by struct source, counting from 1 */
     GHashTable *app_names;      /* an archive holds one app class of each name */
+    struct arena *scratch;
     jlong last_id;
 };
 
@@ -37,27 +39,55 @@ static bool is_listable(const char *name) {
 
 static jlong list_class(JNIEnv *env, struct walk *walk, jclass type);
 
+static bool has_name(jclass type, struct str name) {
+    g_autofree char *own = g_strdelimit(jvm_class_name(type), ".", '/');
+    return str_equal(str_from(own), name);
+}
+
+/* A weaver or an edit may have changed the supertypes, and one such class fails the whole dump. */
+static bool matches_its_file(JNIEnv *env, struct walk *walk, const struct entry *entry,
+                             jclass super, jobjectArray interfaces) {
+    struct bytes bytes;
+    struct class_skim file;
+    struct error ignored;
+    arena_reset(walk->scratch);
+    bool same = entry_read(entry, walk->scratch, &bytes, &ignored) &&
+                class_skim(walk->scratch, bytes, &file, &ignored) &&
+                has_name(super, file.super_name) &&
+                file.interface_count == (*env)->GetArrayLength(env, interfaces);
+    for (jsize i = 0; same && i < file.interface_count; i++) {
+        jclass interface = (*env)->GetObjectArrayElement(env, interfaces, i);
+        same = has_name(interface, file.interfaces[i]);
+        (*env)->DeleteLocalRef(env, interface);
+    }
+    return same;
+}
+
 /* An app class comes after its supertypes and names them by id. False if one was left out. */
-static bool append_supertypes(JNIEnv *env, struct walk *walk, jclass type, GString *line) {
+static bool append_supertypes(JNIEnv *env, struct walk *walk, jclass type,
+                              const struct entry *entry, GString *line) {
     jclass super = (*env)->GetSuperclass(env, type);
-    jlong id = list_class(env, walk, super ? super : (*env)->FindClass(env, "java/lang/Object"));
-    g_string_append_printf(line, " super: %ld", (long)id);
+    if (!super)
+        super = (*env)->FindClass(env, "java/lang/Object");
     jobjectArray interfaces = jvm_ask(env, type, "getInterfaces0", "()[Ljava/lang/Class;");
-    for (jsize i = 0; interfaces && id != LEFT_OUT && i < (*env)->GetArrayLength(env, interfaces);
-         i++) {
+    if (!interfaces || !matches_its_file(env, walk, entry, super, interfaces))
+        return false;
+    jlong id = list_class(env, walk, super);
+    g_string_append_printf(line, " super: %ld", (long)id);
+    for (jsize i = 0; id != LEFT_OUT && i < (*env)->GetArrayLength(env, interfaces); i++) {
         jclass interface = (*env)->GetObjectArrayElement(env, interfaces, i);
         id = list_class(env, walk, interface);
         g_string_append_printf(line, "%s %ld", i ? "" : " interfaces:", (long)id);
         (*env)->DeleteLocalRef(env, interface);
     }
-    return interfaces && id != LEFT_OUT;
+    return id != LEFT_OUT;
 }
 
 static bool append_app_class(JNIEnv *env, struct walk *walk, jclass type, const char *name,
                              const struct entry *entry, GString *line) {
     const struct source *source = entry->source;
     if (source->is_signed || g_hash_table_contains(walk->app_names, name) ||
-        !append_supertypes(env, walk, type, line))
+        !append_supertypes(env, walk, type, entry, line))
         return false;
     g_hash_table_add(walk->app_names, g_strdup(name));
     unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(walk->source_numbers, source));
@@ -135,10 +165,11 @@ void class_list_add_loaded(struct class_list *list, JNIEnv *env) {
         return;
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct walk walk = {list, jvm_new_tool(), system, numbers, names, 0};
+    struct walk walk = {list, jvm_new_tool(), system, numbers, names, arena_new(), 0};
     if (!(*walk.tool)->AddCapabilities(walk.tool, &(jvmtiCapabilities){.can_tag_objects = 1}))
         internals_each_class(env, visit_class, &walk);
     (*walk.tool)->DisposeEnvironment(walk.tool);
+    arena_free(walk.scratch);
     class_list_add_facade(list, system);
     loader_unref(system);
 }

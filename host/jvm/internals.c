@@ -36,8 +36,7 @@ static void JNICALL unlock(JNIEnv *env, jclass type, jobject member) {
         (*env)->SetBooleanField(env, member, field, true);
 }
 
-static jclass JNICALL in_use(JNIEnv *env, jclass type, jstring name) {
-    (void)type;
+jclass internals_class_in_use(JNIEnv *env, jstring name) {
     jclass found = internals_loaded_class(env, NULL, name);
     if (!found) {
         jobject platform = peer_java_loader(env, &(struct loader){.kind = LOADER_PLATFORM});
@@ -47,6 +46,11 @@ static jclass JNICALL in_use(JNIEnv *env, jclass type, jstring name) {
     if (found)
         (*jvm_tool())->GetClassStatus(jvm_tool(), found, &status);
     return status & JVMTI_CLASS_STATUS_INITIALIZED ? found : NULL;
+}
+
+static jclass JNICALL in_use(JNIEnv *env, jclass type, jstring name) {
+    (void)type;
+    return internals_class_in_use(env, name);
 }
 
 static jobjectArray JNICALL frames(JNIEnv *env, jclass type, jthread thread) {

@@ -9,6 +9,9 @@ enum { NOWHERE, IN_BOOTSTRAP, IN_PLATFORM, IN_SYSTEM };
 enum { MAX_WHOLE_RESOURCE = 1 << 20, SHORT_NAME = 256 };
 
 static jclass (*find_bootstrap_class)(JNIEnv *, const char *);
+/* Unlike a class from JNI's DefineClass, one from this has a domain and can come from the cache. */
+static jclass (*define_with_source)(JNIEnv *, const char *name, jobject loader, const jbyte *code,
+                                    jsize size, jobject domain, const char *source);
 
 static struct loader *loader_at(jlong peer) {
     return ((struct peer *)jvm_pointer(peer))->loader;
@@ -40,6 +43,10 @@ static void name_clear(struct name *name) {
         g_free(name->text);
 }
 
+static struct str text_of(const struct name *name) {
+    return (struct str){name->text, name->len};
+}
+
 #define READ_NAME(variable, env, string)                                                           \
     __attribute__((cleanup(name_clear))) struct name variable;                                     \
     name_read(env, string, &(variable))
@@ -63,13 +70,24 @@ static bool is_for_reflection(const char *name) {
            g_str_has_prefix(name, "java/lang/invoke/MethodHandles");
 }
 
+/* DriverManager looks for JDBC drivers once, through its first caller's context loader, which would
+ * leave all other apps and later versions without. So it looks again for each that is about to use
+ * it. */
+static void look_for_drivers_again(JNIEnv *env, jstring manager_name) {
+    jclass manager = internals_class_in_use(env, manager_name);
+    jfieldID done =
+        manager ? (*env)->GetStaticFieldID(env, manager, "driversInitialized", "Z") : NULL;
+    if (done)
+        (*env)->SetStaticBooleanField(env, manager, done, false);
+    (*env)->ExceptionClear(env); /* a later JDK may lack the field */
+}
+
 static jlong JNICALL locate(JNIEnv *env, jclass type, jlong peer, jstring string) {
     (void)type;
     READ_NAME(name, env, string);
     if (!to_internal_form(&name))
         return NOWHERE;
-    struct found found =
-        loader_find_class(loader_at(peer), (struct str){name.text, name.len}, NULL);
+    struct found found = loader_find_class(loader_at(peer), text_of(&name), NULL);
     if (!found.loader)
         /* An agent may have added to the bootstrap loader since the JDK was made. */
         return find_bootstrap_class(env, name.text) ? IN_BOOTSTRAP : NOWHERE;
@@ -79,6 +97,8 @@ static jlong JNICALL locate(JNIEnv *env, jclass type, jlong peer, jstring string
             hosting_open_packages(env);
         return IN_BOOTSTRAP;
     case LOADER_PLATFORM:
+        if (g_str_equal(name.text, "java/sql/DriverManager"))
+            look_for_drivers_again(env, string);
         return IN_PLATFORM;
     case LOADER_SYSTEM:
         return IN_SYSTEM;
@@ -112,16 +132,19 @@ static jobject JNICALL owner(JNIEnv *env, jclass type, jlong entry) {
     return peer_java_loader(env, source_at(entry)->loader);
 }
 
+static bool read_or_throw(JNIEnv *env, jlong entry, struct arena *arena, struct bytes *bytes) {
+    struct error err;
+    if (entry_read(jvm_pointer(entry), arena, bytes, &err))
+        return true;
+    jvm_throw(env, "java/io/IOException", "%s", err.message);
+    return false;
+}
+
 static jbyteArray JNICALL read_entry(JNIEnv *env, jclass type, jlong entry) {
     (void)type;
     struct arena *arena = arena_new();
     struct bytes bytes;
-    struct error err;
-    jbyteArray array = NULL;
-    if (entry_read(jvm_pointer(entry), arena, &bytes, &err))
-        array = jvm_byte_array(env, bytes);
-    else
-        jvm_throw(env, "java/io/IOException", "%s", err.message);
+    jbyteArray array = read_or_throw(env, entry, arena, &bytes) ? jvm_byte_array(env, bytes) : NULL;
     arena_free(arena);
     return array;
 }
@@ -130,6 +153,25 @@ static void JNICALL count_class(JNIEnv *env, jclass type, jlong peer, jint sourc
     (void)env, (void)type;
     ((struct peer *)jvm_pointer(peer))->loaded[source]++;
     class_cache_notice();
+}
+
+static jclass JNICALL define(JNIEnv *env, jclass type, jlong peer, jlong entry, jstring string,
+                             jobject loader, jobject domain) {
+    struct arena *arena = arena_new();
+    /* The entry's own name will not do: the JVM wants its modified UTF-8. */
+    char *name = arena_alloc(arena, (size_t)(*env)->GetStringUTFLength(env, string) + 1);
+    (*env)->GetStringUTFRegion(env, string, 0, (*env)->GetStringLength(env, string), name);
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    struct bytes code;
+    jclass defined = NULL;
+    if (read_or_throw(env, entry, arena, &code))
+        defined = define_with_source(env, name, loader, (const jbyte *)code.data, (jsize)code.len,
+                                     domain, source_at(entry)->url);
+    if (defined)
+        count_class(env, type, peer, (jint)source_at(entry)->position);
+    arena_free(arena);
+    return defined;
 }
 
 static jstring JNICALL source_url(JNIEnv *env, jclass type, jlong peer, jint source) {
@@ -156,22 +198,16 @@ static jobjectArray JNICALL package_headers(JNIEnv *env, jclass type, jlong entr
     return jvm_string_array(env, headers, G_N_ELEMENTS(headers));
 }
 
-/* Strictly a leading slash finds nothing, but Jetty and older Tomcats let it pass, so apps use it.
- */
-static struct str resource_name(const struct name *name) {
-    return str_slice((struct str){name->text, name->len}, name->text[0] == '/', name->len);
-}
-
 static jlong JNICALL locate_resource(JNIEnv *env, jclass type, jlong peer, jstring string) {
     (void)type;
     READ_NAME(name, env, string);
-    return jvm_handle(loader_find_resource(loader_at(peer), resource_name(&name), NULL).entry);
+    return jvm_handle(loader_find_resource(loader_at(peer), text_of(&name), NULL).entry);
 }
 
 static jlongArray JNICALL locate_resources(JNIEnv *env, jclass type, jlong peer, jstring string) {
     (void)type;
     READ_NAME(name, env, string);
-    g_autoptr(GArray) all = loader_find_resources(loader_at(peer), resource_name(&name));
+    g_autoptr(GArray) all = loader_find_resources(loader_at(peer), text_of(&name));
     jlongArray entries = (*env)->NewLongArray(env, (jsize)all->len);
     for (jsize i = 0; entries && i < (jsize)all->len; i++) {
         jlong entry = jvm_handle(g_array_index(all, struct found, i).entry);
@@ -208,6 +244,10 @@ bool peer_bind(JNIEnv *env, struct error *err) {
         JVM_NATIVE("position", "(JJ)I", position),
         JVM_NATIVE("owner", "(J)Lhostel/core/WebAppClassLoader;", owner),
         JVM_NATIVE("read", "(J)[B", read_entry),
+        JVM_NATIVE("define",
+                   "(JJLjava/lang/String;Ljava/lang/ClassLoader;Ljava/security/ProtectionDomain;)"
+                   "Ljava/lang/Class;",
+                   define),
         JVM_NATIVE("countClass", "(JI)V", count_class),
         JVM_NATIVE("sourceUrl", "(JI)Ljava/lang/String;", source_url),
         JVM_NATIVE("signedJar", "(JI)Ljava/lang/String;", signed_jar),
@@ -218,6 +258,7 @@ bool peer_bind(JNIEnv *env, struct error *err) {
         JVM_NATIVE("content", "(J)Ljava/lang/Object;", content),
     };
     find_bootstrap_class = jvm_symbol("JVM_FindClassFromBootLoader");
+    define_with_source = jvm_symbol("JVM_DefineClassWithSource");
     if (!jvm_bind(env, "hostel/core/Lookup", natives, G_N_ELEMENTS(natives), err))
         return false;
     peer_class = jvm_bind(env, "hostel/core/WebAppClassLoader", NULL, 0, err);

@@ -12,6 +12,11 @@ from support.host import Host, wait_until
 from support.program import installed_jdks
 
 SEALED = b"Manifest-Version: 1.0\nSealed: true\n"
+TOMCAT_LOGGING = b"""\xef\xbb\xbfshop.level = ${shop.level}\r
+handlers = 1shop.org.apache.juli.AsyncFileHandler, java.util.logging.ConsoleHandler\r
+1shop.org.apache.juli.AsyncFileHandler.level = FINE\r
+1shop.org.apache.juli.AsyncFileHandler.directory = ${catalina.base}/logs\r
+"""
 MANY = 250  # more than make a class cache worthwhile
 
 
@@ -37,6 +42,7 @@ def apps(fixtures, tmp_path_factory):
     return {
         "webapps/one.war": with_jar(pack(tool)),
         "webapps/two.war": with_jar(pack(tool)),
+        "webapps/tomcat.war": pack(probe | {"WEB-INF/classes/logging.properties": TOMCAT_LOGGING}),
         "webapps/sealed.war": with_jar(pack(tool | {"META-INF/MANIFEST.MF": SEALED}), split),
         "webapps/signed.war": with_jar(signed(pack(tool), tmp_path_factory.mktemp("keys"))),
     }
@@ -45,6 +51,7 @@ def apps(fixtures, tmp_path_factory):
 @pytest.fixture(scope="module", params=installed_jdks().items(), ids=lambda item: f"jdk{item[0]}")
 def lab(request, apps, tmp_path_factory):
     options = ["-Dgreeting=hello", "--add-opens java.base/java.net=ALL-UNNAMED", "-Xcheck:jni"]
+    options.append("-Dshop.level=FINE")
     with Host(tmp_path_factory.mktemp("lab")) as host:
         host.configure({"jvm": {"home": str(request.param[1]), "options": options}})
         yield host.write(apps).start()
@@ -81,6 +88,9 @@ def test_an_app_sees_an_agents_classes_but_still_not_the_hosts(host, fixtures, a
     assert host.text("/one/property?name=agent") == "on"
     assert host.text("/one/load?name=agent.Agent") == "ok"
     assert host.text("/one/load?name=hostel.core.Log") == "ClassNotFoundException"
+    assert host.text("/one/resource?name=agent/Agent.class") == "true"
+    for hidden in ("hostel/core/Log.class", "javax/servlet/Servlet.class"):
+        assert host.text(f"/one/resource?name={hidden}") == "false"
 
 
 def test_a_child_process_can_be_signalled(lab):
@@ -102,6 +112,19 @@ def test_each_app_has_its_own_loggers(lab):
     assert logged(lab, "one", "fine apple")
     assert logged(lab, "two", "shop.cart: item pear\N{PEAR}")
     assert not logged(lab, "fine pear")
+
+
+def test_an_apps_logging_properties_are_read_as_tomcat_reads_them(lab):
+    lab.text("/tomcat/log?item=plum")
+    assert lab.log().count("fine plum") == lab.log().count("item plum") == 1
+    assert "cannot set up logger" not in lab.log()
+
+
+def test_every_app_and_version_finds_the_jdbc_driver_that_it_declares(lab, fixtures):
+    war = pack(fixtures.app("jvm/probe") | {"WEB-INF/lib/db.jar": fixtures.jar("jvm/driver")})
+    for name in ("first", "second", "first"):
+        lab.deploy(name, war)
+        assert lab.text(f"/{name}/drivers") == "1"
 
 
 def test_sigquit_logs_a_thread_dump(lab):
@@ -155,7 +178,8 @@ def test_a_restart_maps_app_classes_from_the_cache_unless_they_changed(host, fix
     loads = Path(host.base) / "loads.log"
     host.configure({"jvm": {"home": str(jdk_home), "options": [f"-Xlog:class+load:file={loads}"]}})
     deploy(1)
-    assert host.start().text(f"/app/load-many?count={MANY}") == "1"
+    host.start().text("/app/add-weaver")  # it gives C2 another interface than its file has
+    assert host.text(f"/app/load-many?count={MANY}") == "1"
     wait_until(lambda: "class cache:" in host.log(), "the class cache")
     assert "class cache: saved" in host.log()
     assert host.stop() == 0
@@ -164,3 +188,10 @@ def test_a_restart_maps_app_classes_from_the_cache_unless_they_changed(host, fix
     assert host.start().text(f"/app/load-many?count={MANY}") == "2"
     assert "many.C1 source: shared objects file" in loads.read_text()
     assert "many.C0 source: file:" in loads.read_text()
+    assert host.stop() == 0
+
+    [archive] = Path(host.base).glob("work/cache/classes/*.jsa")
+    cut_short = archive.read_bytes()[: archive.stat().st_size // 2]
+    archive.unlink()
+    archive.write_bytes(cut_short)
+    assert host.start().text(f"/app/load-many?count={MANY}") == "2"

@@ -1,6 +1,7 @@
 """Stopped apps are collected, whatever they left in the JDK; what cannot be undone is named."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -160,3 +161,31 @@ def test_a_thread_that_will_not_end_is_named(lab):
     leave(lab, "stubborn", "stubborn")
     assert "thread 'stubborn' still runs" in lab.log()
     await_path(lab, "stubborn", '"stubborn"')
+
+
+def test_a_jar_stays_open_for_another_app_that_reads_it(lab, fixtures):
+    lab.deploy("owner", pack(lab.entries | {"WEB-INF/lib/a.jar": fixtures.jar("jvm/shared")}))
+    lab.deploy("reader", pack(lab.entries))
+    lab.text("/owner/skip?steps=")
+    hold = f"/reader/hold-jar?url={lab.text('/owner/jar-url')}"
+    assert lab.text(hold) == "true"
+    lab.undeploy("owner")
+    assert lab.text(hold) == "true"
+
+
+def test_another_apps_request_keeps_its_thread_locals(lab):
+    for name in ("going", "staying"):
+        lab.deploy(name, pack(lab.entries))
+    lab.text("/going/static")
+    with ThreadPoolExecutor() as pool:
+        kept = pool.submit(lab.text, "/staying/hold-local")
+        wait_until(lambda: lab.text("/staying/local") == "held", "the request")
+        lab.undeploy("going")
+        lab.text("/staying/free-local")
+        assert kept.result() == "true"
+
+
+def test_an_mbean_that_objects_does_not_keep_the_others(lab):
+    leave(lab, "clinging", "clinging")
+    lab.deploy("counting", pack(lab.entries))
+    assert lab.text("/counting/beans") == "20"

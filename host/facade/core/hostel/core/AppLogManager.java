@@ -2,6 +2,8 @@ package hostel.core;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -14,6 +16,8 @@ import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Gives each app its own tree of java.util.logging loggers, whose root writes to the app's log. So
@@ -21,6 +25,9 @@ import java.util.logging.Logger;
  * this manager when logging is first used.
  */
 public final class AppLogManager extends LogManager {
+    private static final String OWN_FILE = "logging.properties";
+    private static final String UTF8_MARK = "^\u00ef\u00bb\u00bf";
+
     public AppLogManager() {}
 
     /** The loggers of the app that this thread works for, or null. */
@@ -29,9 +36,16 @@ public final class AppLogManager extends LogManager {
         if (app == null) {
             return null;
         }
-        synchronized (Tree.class) {
-            if (app.loggers == null) {
-                app.loggers = new Tree();
+        if (app.loggers == null) {
+            Tree fresh = new Tree();
+            // Other threads wait for the settings; the handlers that they name come back here.
+            synchronized (fresh) {
+                synchronized (Tree.class) {
+                    app.loggers = app.loggers == null ? fresh : app.loggers;
+                }
+                if (app.loggers == fresh) {
+                    fresh.readOwnFile(app);
+                }
             }
         }
         return (Tree) app.loggers;
@@ -136,9 +150,26 @@ public final class AppLogManager extends LogManager {
             logger.setParent(loggers.get(name));
         }
 
+        /** As in Tomcat, it counts only if the app itself has it. */
+        void readOwnFile(WebAppClassLoader app) {
+            if (app.isStopped() || app.findResource(OWN_FILE) == null) {
+                return;
+            }
+            try (InputStream in = app.getResourceAsStream(OWN_FILE)) {
+                configure(in);
+            } catch (IOException | RuntimeException failure) {
+                warn("cannot read " + OWN_FILE, failure);
+            }
+            if (root.getHandlers().length == 0) {
+                root.addHandler(new HostHandler());
+            }
+        }
+
         synchronized void configure(InputStream in) throws IOException {
             reset();
-            settings.load(in);
+            String text = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+            settings.load(new StringReader(text.replaceFirst(UTF8_MARK, "")));
+            settings.replaceAll((key, value) -> expand((String) value));
             for (Logger logger : new ArrayList<>(loggers.values())) {
                 apply(logger);
             }
@@ -154,7 +185,9 @@ public final class AppLogManager extends LogManager {
             String name = logger.getName();
             String level = settings.getProperty(name + ".level");
             String handlers =
-                    settings.getProperty(logger == root ? "handlers" : name + ".handlers");
+                    settings.getProperty(
+                            name + ".handlers",
+                            logger == root ? settings.getProperty("handlers", "") : "");
             String inherits = settings.getProperty(name + ".useParentHandlers");
             try {
                 if (level != null) {
@@ -163,23 +196,51 @@ public final class AppLogManager extends LogManager {
                 if (inherits != null) {
                     logger.setUseParentHandlers(Boolean.parseBoolean(inherits.strip()));
                 }
-                for (String type :
-                        handlers == null || handlers.isBlank()
-                                ? new String[0]
-                                : handlers.strip().split("[,\\s]+")) {
-                    logger.addHandler(newHandler(type));
+                for (String handler : handlers.split("[,\\s]+")) {
+                    if (!handler.isEmpty()) {
+                        addHandler(logger, handler);
+                    }
                 }
-            } catch (ReflectiveOperationException | RuntimeException failure) {
-                Log.write(
-                        Log.WARNING,
-                        WebAppClassLoader.currentApp(),
-                        "cannot set up logger '" + name + "': " + failure);
+            } catch (ReflectiveOperationException | RuntimeException | LinkageError failure) {
+                warn("cannot set up logger '" + name + "'", failure);
             }
         }
 
-        private static Handler newHandler(String type) throws ReflectiveOperationException {
-            ClassLoader loader = Thread.currentThread().getContextClassLoader();
-            return (Handler) loader.loadClass(type).getConstructor().newInstance();
+        /** The console and Tomcat's files all stand for the app's log, which gets a record once. */
+        private void addHandler(Logger logger, String name) throws ReflectiveOperationException {
+            String type = name.replaceFirst("^\\d[^.]*\\.", ""); // Tomcat's "1catalina."
+            if (!type.equals(ConsoleHandler.class.getName())
+                    && !type.startsWith("org.apache.juli.")) {
+                ClassLoader loader = Thread.currentThread().getContextClassLoader();
+                logger.addHandler((Handler) loader.loadClass(type).getConstructor().newInstance());
+                return;
+            }
+            String usual = type.startsWith("java.") ? "INFO" : "ALL";
+            Handler added = new HostHandler();
+            added.setLevel(Level.parse(settings.getProperty(name + ".level", usual).strip()));
+            for (Handler other : logger.getHandlers()) {
+                if (other instanceof HostHandler) {
+                    if (other.getLevel().intValue() <= added.getLevel().intValue()) {
+                        return;
+                    }
+                    logger.removeHandler(other);
+                }
+            }
+            logger.addHandler(added);
+        }
+
+        /** Fills in each ${name} that is a system property. */
+        private static String expand(String value) {
+            return Pattern.compile("\\$\\{([^}]+)}")
+                    .matcher(value)
+                    .replaceAll(
+                            use ->
+                                    Matcher.quoteReplacement(
+                                            System.getProperty(use.group(1), use.group())));
+        }
+
+        private static void warn(String text, Throwable failure) {
+            Log.write(Log.WARNING, WebAppClassLoader.currentApp(), text + ": " + failure);
         }
 
         synchronized void reset() {

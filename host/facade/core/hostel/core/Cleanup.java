@@ -83,7 +83,7 @@ final class Cleanup {
         step("defaults", this::resetDefaults);
         step("loggers", this::closeLoggers);
         step("caches", this::flushCaches);
-        step("jar-handles", this::closeJars);
+        step("jar-handles", this::forgetJars);
         step("thread-groups", threads::destroyGroups);
         step("inherited", threads::dropInherited);
         step("thread-locals", threads::clearThreadLocals);
@@ -121,7 +121,7 @@ final class Cleanup {
                 Internals.get(Internals.inUse("java.sql.DriverManager"), "registeredDrivers");
         for (Object driver : removePins(drivers)) {
             if (Internals.get(driver, "da") instanceof DriverAction action) {
-                action.deregister();
+                step("jdbc-drivers", action::deregister);
             }
         }
     }
@@ -140,7 +140,7 @@ final class Cleanup {
                         || pins.owns(Internals.get(bean, "resource"))
                         || pins.owns(Internals.get(bean, "mbean", "resource"))
                         || pins.owns(Internals.get(bean, "managedResource"))) {
-                    server.unregisterMBean(name);
+                    step("mbeans", () -> server.unregisterMBean(name)); // it may object
                 }
             }
         }
@@ -302,7 +302,7 @@ final class Cleanup {
     }
 
     /** A jar: URL keeps its file open for good, and would go on serving a replaced jar. */
-    private void closeJars() throws Exception {
+    private void forgetJars() throws Exception {
         Class<?> factory = Internals.inUse("sun.net.www.protocol.jar.JarFileFactory");
         if (factory == null) {
             return;
@@ -311,14 +311,14 @@ final class Cleanup {
         for (URL source : loader.getURLs()) {
             paths.add(source.toURI().getPath());
         }
-        List<JarFile> jars;
+        // Another loader may be reading the same file, so the collector does the closing.
         synchronized (Internals.<Object>get(factory, "instance")) {
-            jars = new ArrayList<>(Internals.<Map<?, JarFile>>get(factory, "fileCache").values());
-        }
-        for (JarFile jar : jars) {
-            if (paths.contains(jar.getName())) {
-                jar.close(); // which also takes it out of the cache
-            }
+            Internals.<Map<?, JarFile>>get(factory, "fileCache")
+                    .values()
+                    .removeIf(jar -> paths.contains(jar.getName()));
+            Internals.<Map<JarFile, ?>>get(factory, "urlCache")
+                    .keySet()
+                    .removeIf(jar -> paths.contains(jar.getName()));
         }
     }
 }

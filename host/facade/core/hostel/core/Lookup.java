@@ -1,6 +1,7 @@
 package hostel.core;
 
 import java.io.IOException;
+import java.security.ProtectionDomain;
 
 /**
  * The loader library's answers (host/jvm/lookup.c). A peer stands for one loader and an entry for
@@ -25,6 +26,11 @@ final class Lookup {
     static native WebAppClassLoader owner(long entry);
 
     static native byte[] read(long entry) throws IOException;
+
+    /** Reads, defines and counts a class, with none of the checks that defineClass adds. */
+    static native Class<?> define(
+            long peer, long entry, String className, ClassLoader loader, ProtectionDomain domain)
+            throws IOException;
 
     static native void countClass(long peer, int position);
 

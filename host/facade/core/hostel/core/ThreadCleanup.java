@@ -221,12 +221,17 @@ final class ThreadCleanup {
      */
     void clearThreadLocals() throws IllegalAccessException {
         for (Thread thread : all()) {
+            // A value under a shared key may be in use for another app. Such a thread is replaced.
+            boolean servesOther =
+                    isHosts(thread)
+                            && thread.getContextClassLoader() instanceof WebAppClassLoader other
+                            && !pins.owns(other);
             for (String map : List.of("threadLocals", "inheritableThreadLocals")) {
                 Reference<?>[] table = Internals.get(thread, map, "table");
                 for (Reference<?> entry : table == null ? new Reference<?>[0] : table) {
                     if (entry != null
                             && (pins.owns(entry.get())
-                                    || pins.holds(Internals.get(entry, "value")))) {
+                                    || !servesOther && pins.holds(Internals.get(entry, "value")))) {
                         entry.clear();
                         Internals.set(entry, "value", null);
                     }

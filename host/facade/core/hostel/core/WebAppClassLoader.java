@@ -1,19 +1,15 @@
 package hostel.core;
 
 import java.io.ByteArrayInputStream;
-import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.IllegalClassFormatException;
 import java.lang.ref.Reference;
-import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.security.AccessController;
-import java.security.CodeSigner;
-import java.security.CodeSource;
 import java.security.PrivilegedAction;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
@@ -21,12 +17,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 
 /**
  * The class loader of an app, of the common folder or of a bundle. It has no search order of its
@@ -43,9 +35,7 @@ public final class WebAppClassLoader extends URLClassLoader {
     private final long peer;
     private final String label;
     private final boolean isApp;
-    private final ProtectionDomain[] domains;
-    private final Map<String, ProtectionDomain> packageOrigins = new ConcurrentHashMap<>();
-    private final Map<String, JarFile> signedJars = new ConcurrentHashMap<>();
+    private final Origins origins;
     private final List<ClassFileTransformer> transformers = new CopyOnWriteArrayList<>();
 
     /** This loader, or the one of which it is a throwaway copy, whose peer it thus keeps alive. */
@@ -63,7 +53,7 @@ public final class WebAppClassLoader extends URLClassLoader {
         this.peer = peer;
         this.label = label;
         this.isApp = isApp;
-        domains = new ProtectionDomain[sources];
+        origins = new Origins(this, peer, sources);
     }
 
     /**
@@ -193,88 +183,46 @@ public final class WebAppClassLoader extends URLClassLoader {
 
     private Class<?> define(String name, long entry, int position)
             throws IOException, IllegalClassFormatException {
-        ProtectionDomain domain = domain(position);
-        definePackageOf(name, entry, domain);
-        byte[] code;
-        String signedJar = Lookup.signedJar(peer, position);
-        if (signedJar == null) {
-            code = Lookup.read(entry);
-        } else {
-            JarFile jar = openSigned(signedJar);
-            JarEntry stored = jar.getJarEntry(name.replace('.', '/') + ".class");
-            try (InputStream in = jar.getInputStream(stored)) {
-                code = in.readAllBytes(); // checks the digest, and only then are the signers known
-            }
-            domain = newDomain(domain.getCodeSource().getLocation(), stored.getCodeSigners());
+        String packageName = name.substring(0, Math.max(0, name.lastIndexOf('.')));
+        ProtectionDomain domain = origins.domain(position);
+        boolean admitted = origins.admitted.get(packageName) == domain;
+        if (admitted && transformers.isEmpty() && original == this) {
+            // defineClass would repeat its checks, and needs the bytes on the heap.
+            return Lookup.define(peer, entry, name, this, domain);
         }
-        if (!transformers.isEmpty()) {
-            code = transform(name.replace('.', '/'), domain, code);
-            Class<?> loadedByTransformer = findLoadedClass(name);
-            if (loadedByTransformer != null) {
-                return loadedByTransformer;
-            }
+        if (!admitted && !packageName.isEmpty()) {
+            origins.enterPackage(packageName, entry, position);
         }
-        Class<?> defined = defineClass(name, code, 0, code.length, domain);
-        if (original == this) {
-            Lookup.countClass(peer, position);
+        Origins.Code code = origins.read(name, entry, position);
+        byte[] bytes = transform(name.replace('.', '/'), code.domain(), code.bytes());
+        Class<?> defined = findLoadedClass(name); // a transformer may have needed it
+        if (defined == null) {
+            defined = defineClass(name, bytes, 0, bytes.length, code.domain());
+            origins.admitted.put(packageName, code.domain());
+            if (original == this) {
+                Lookup.countClass(peer, position);
+            }
         }
         return defined;
     }
 
-    private ProtectionDomain domain(int position) {
-        synchronized (domains) {
-            if (domains[position] == null) {
-                domains[position] = newDomain(toUrl(Lookup.sourceUrl(peer, position)), null);
-            }
-            return domains[position];
-        }
-    }
-
-    private ProtectionDomain newDomain(URL location, CodeSigner[] signers) {
-        return new ProtectionDomain(new CodeSource(location, signers), null, this, null);
-    }
-
-    private JarFile openSigned(String path) throws IOException {
-        synchronized (signedJars) {
-            if (!signedJars.containsKey(path)) {
-                File file = new File(path);
-                signedJars.put(path, new JarFile(file, true, JarFile.OPEN_READ, Runtime.version()));
-            }
-            return signedJars.get(path);
-        }
-    }
-
-    private void definePackageOf(String className, long entry, ProtectionDomain domain) {
-        String name = className.substring(0, Math.max(0, className.lastIndexOf('.')));
-        if (name.isEmpty() || packageOrigins.get(name) == domain) {
-            return;
-        }
-        URL location = domain.getCodeSource().getLocation();
-        String[] headers = Lookup.packageHeaders(entry);
-        URL sealBase = headers[6] == null ? null : location;
-        synchronized (packageOrigins) {
-            Package known = getDefinedPackage(name);
-            if (known == null) {
-                definePackage(
-                        name,
-                        headers[0],
-                        headers[1],
-                        headers[2],
-                        headers[3],
-                        headers[4],
-                        headers[5],
-                        sealBase);
-            } else if (known.isSealed() ? !known.isSealed(location) : sealBase != null) {
-                throw new SecurityException(
-                        "sealing violation: package "
-                                + name
-                                + " is sealed, but "
-                                + className
-                                + " comes from "
-                                + location
-                                + " and others from elsewhere");
-            }
-            packageOrigins.put(name, domain);
+    /** The package of that name, which gets these headers unless it is defined already. */
+    Package packageFor(String name, String[] headers, URL sealBase) {
+        Package known = getDefinedPackage(name);
+        try {
+            return known != null
+                    ? known
+                    : definePackage(
+                            name,
+                            headers[0],
+                            headers[1],
+                            headers[2],
+                            headers[3],
+                            headers[4],
+                            headers[5],
+                            sealBase);
+        } catch (IllegalArgumentException definedMeanwhile) {
+            return getDefinedPackage(name);
         }
     }
 
@@ -292,7 +240,7 @@ public final class WebAppClassLoader extends URLClassLoader {
     /** A loader of the same classes with no transformers, in which a weaver can look them over. */
     public ClassLoader getThrowawayClassLoader() {
         WebAppClassLoader copy =
-                new WebAppClassLoader(peer, label, isApp, getParent(), domains.length);
+                new WebAppClassLoader(peer, label, isApp, getParent(), origins.count());
         copy.original = original;
         return copy;
     }
@@ -309,44 +257,67 @@ public final class WebAppClassLoader extends URLClassLoader {
     @Override
     public URL getResource(String name) {
         long entry = Lookup.locateResource(peer, checked(name));
-        return entry != Lookup.NOWHERE ? urlOf(entry, name) : addedResource(name);
+        return entry != Lookup.NOWHERE ? urlOf(entry, name) : first(addedResources(name, false));
     }
 
-    private URL addedResource(String name) {
-        return hasAddedUrls ? super.findResource(name) : null;
+    private static URL first(List<URL> urls) {
+        return urls.isEmpty() ? null : urls.get(0);
+    }
+
+    /** Those that no source holds, as findUnindexed has it for classes. */
+    private List<URL> addedResources(String name, boolean ownOnly) {
+        List<URL> urls = new ArrayList<>();
+        try {
+            if (hasAddedUrls) {
+                urls.addAll(Collections.list(super.findResources(name)));
+            }
+            if (!ownOnly && getParent() instanceof WebAppClassLoader parent) {
+                urls.addAll(parent.addedResources(name, false));
+            } else if (!ownOnly && AGENTS) {
+                urls.addAll(agentResources(name));
+            }
+        } catch (IOException failure) {
+            warnUnreadable(name, failure);
+        }
+        return urls;
+    }
+
+    /** What the system class path has outside the JDK and the folder of the host's own jars. */
+    private static List<URL> agentResources(String name) throws IOException {
+        URL facade = Lookup.class.getProtectionDomain().getCodeSource().getLocation();
+        String hosts = "jar:" + new URL(facade, ".");
+        List<URL> urls = Collections.list(getSystemResources(name));
+        urls.removeIf(url -> url.getProtocol().equals("jrt") || url.toString().startsWith(hosts));
+        return urls;
+    }
+
+    private void warnUnreadable(String name, Exception failure) {
+        Log.write(Log.WARNING, isApp ? label : null, "cannot read " + name + ": " + failure);
     }
 
     @Override
-    public Enumeration<URL> getResources(String name) throws IOException {
-        return resources(name, false);
+    public Enumeration<URL> getResources(String name) {
+        return Collections.enumeration(resources(name, false));
     }
 
     @Override
-    public Enumeration<URL> findResources(String name) throws IOException {
-        return resources(name, true);
+    public Enumeration<URL> findResources(String name) {
+        return Collections.enumeration(resources(name, true));
     }
 
     @Override
     public URL findResource(String name) {
-        List<URL> own = indexedResources(name, true);
-        return own.isEmpty() ? addedResource(name) : own.get(0);
+        return first(resources(name, true));
     }
 
-    private Enumeration<URL> resources(String name, boolean ownOnly) throws IOException {
-        List<URL> urls = indexedResources(name, ownOnly);
-        if (hasAddedUrls) {
-            urls.addAll(Collections.list(super.findResources(name)));
-        }
-        return Collections.enumeration(urls);
-    }
-
-    private List<URL> indexedResources(String name, boolean ownOnly) {
+    private List<URL> resources(String name, boolean ownOnly) {
         List<URL> urls = new ArrayList<>();
         for (long entry : Lookup.locateResources(peer, checked(name))) {
             if (!ownOnly || Lookup.position(peer, entry) >= 0) {
                 urls.add(urlOf(entry, name));
             }
         }
+        urls.addAll(addedResources(name, ownOnly));
         return urls;
     }
 
@@ -355,7 +326,8 @@ public final class WebAppClassLoader extends URLClassLoader {
         long entry = Lookup.locateResource(peer, checked(name));
         try {
             if (entry == Lookup.NOWHERE) {
-                return hasAddedUrls ? super.getResourceAsStream(name) : null;
+                URL added = first(addedResources(name, false));
+                return added == null ? null : added.openStream();
             }
             // As in Tomcat, so that the JSP compiler sees the classes as they will run.
             if (!transformers.isEmpty()
@@ -372,7 +344,7 @@ public final class WebAppClassLoader extends URLClassLoader {
                     ? new FileInputStream(path)
                     : urlOf(entry, name).openStream();
         } catch (IOException | IllegalClassFormatException failure) {
-            Log.write(Log.WARNING, isApp ? label : null, "cannot read " + name + ": " + failure);
+            warnUnreadable(name, failure);
             return null;
         } finally {
             Reference.reachabilityFence(this);
@@ -390,22 +362,14 @@ public final class WebAppClassLoader extends URLClassLoader {
     private URL urlOf(long entry, String name) {
         String url = Lookup.url(entry, name.isEmpty() || name.endsWith("/"));
         Reference.reachabilityFence(this);
-        return toUrl(url);
-    }
-
-    private static URL toUrl(String text) {
-        try {
-            return new URL(text);
-        } catch (MalformedURLException impossible) {
-            throw new IllegalStateException(text, impossible);
-        }
+        return Origins.toUrl(url);
     }
 
     @Override
     public URL[] getURLs() {
         List<URL> urls = new ArrayList<>();
-        for (int position = 0; position < domains.length; position++) {
-            urls.add(domain(position).getCodeSource().getLocation());
+        for (int position = 0; position < origins.count(); position++) {
+            urls.add(origins.location(position));
         }
         urls.addAll(Arrays.asList(super.getURLs()));
         return urls.toArray(new URL[0]);
@@ -421,13 +385,15 @@ public final class WebAppClassLoader extends URLClassLoader {
     @Override
     public void close() {}
 
+    boolean isStopped() {
+        return stopped;
+    }
+
     /** From now on it defines no class and finds no resource. */
     void stop() throws IOException {
         stopped = true;
         transformers.clear();
-        for (JarFile jar : signedJars.values()) {
-            jar.close();
-        }
+        origins.close();
         super.close();
     }
 
