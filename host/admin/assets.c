@@ -2,8 +2,10 @@
 
 static const char *media_type(const char *name) {
     static const char *const types[][2] = {
-        {".html", "text/html;charset=utf-8"}, {".css", "text/css;charset=utf-8"},
-        {".js", "text/javascript;charset=utf-8"}, {".svg", "image/svg+xml"},
+        {".html", "text/html;charset=utf-8"},
+        {".css", "text/css;charset=utf-8"},
+        {".js", "text/javascript;charset=utf-8"},
+        {".svg", "image/svg+xml"},
         {".json", "application/json"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
@@ -17,7 +19,8 @@ void assets_serve(const struct call *call) {
     for (const struct asset *asset = assets; asset->name; asset++) {
         if (strcmp(asset->name, name) == 0) {
             exchange_set_header(call->exchange, STR("Content-Type"), str_from(media_type(name)));
-            exchange_send(call->exchange, (struct bytes){asset->data, (size_t)(asset->end - asset->data)});
+            exchange_send(call->exchange,
+                          (struct bytes){asset->data, (size_t)(asset->end - asset->data)});
             return;
         }
     }

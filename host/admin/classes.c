@@ -24,7 +24,8 @@ static json_t *describe_look_up(const struct call *call, struct found found, con
     }
     return json_pack("{s:o, s:b, s:o?, s:o, s:o}", "name", json_text(call->rest), "found",
                      found.loader != NULL, "winner",
-                     found.loader ? describe_place(call, found.loader, found.entry, found.reason) : NULL,
+                     found.loader ? describe_place(call, found.loader, found.entry, found.reason)
+                                  : NULL,
                      "shadowed", shadowed, "steps", steps);
 }
 
@@ -40,8 +41,9 @@ void classes_explain(const struct call *call) {
     struct str name = internal_name(call);
     struct found found = loader_find_class(loader, name, trail);
     json_t *reply = describe_look_up(call, found, trail);
-    json_object_set_new(reply, "phase",
-                        json_text(found.loader ? census_phase_name(census_phase(found.loader, name)) : NULL));
+    json_object_set_new(
+        reply, "phase",
+        json_text(found.loader ? census_phase_name(census_phase(found.loader, name)) : NULL));
     call_reply(call, 200, reply);
 }
 
@@ -58,8 +60,9 @@ static json_t *describe_instruction(const struct listed_instruction *instruction
     const struct frame_types *frame = instruction->frame;
     return json_pack("{s:i, s:i, s:s, s:s, s:o?, s:o?}", "offset", (int)instruction->offset, "line",
                      (int)instruction->line, "mnemonic", instruction->mnemonic, "operands",
-                     instruction->operands, "locals", frame ? json_texts(frame->locals, frame->local_count) : NULL,
-                     "stack", frame ? json_texts(frame->stack, frame->stack_count) : NULL);
+                     instruction->operands, "locals",
+                     frame ? json_texts(frame->locals, frame->local_count) : NULL, "stack",
+                     frame ? json_texts(frame->stack, frame->stack_count) : NULL);
 }
 
 static json_t *describe_code(const struct listed_method *method) {
@@ -69,9 +72,9 @@ static json_t *describe_code(const struct listed_method *method) {
         json_array_append_new(instructions, describe_instruction(&method->instructions[i]));
     for (size_t i = 0; i < method->handler_count; i++) {
         const struct listed_handler *handler = &method->handlers[i];
-        json_array_append_new(handlers, json_pack("{s:i, s:i, s:i, s:s}", "start", handler->start, "end",
-                                                  handler->end, "handler", handler->handler, "catches",
-                                                  handler->catches));
+        json_array_append_new(handlers, json_pack("{s:i, s:i, s:i, s:s}", "start", handler->start,
+                                                  "end", handler->end, "handler", handler->handler,
+                                                  "catches", handler->catches));
     }
     return json_pack("{s:o, s:o}", "instructions", instructions, "handlers", handlers);
 }
@@ -82,23 +85,24 @@ static json_t *describe_class(const struct class_listing *listing, int64_t with_
     json_t *methods = json_array();
     for (size_t i = 0; i < listing->file->field_count; i++) {
         const struct listed_field *field = &listing->fields[i];
-        json_array_append_new(fields, json_pack("{s:s, s:s, s:s, s:s?}", "modifiers", field->modifiers,
-                                                "type", field->type, "name", field->name, "prepared",
-                                                field->prepared));
+        json_array_append_new(fields, json_pack("{s:s, s:s, s:s, s:s?}", "modifiers",
+                                                field->modifiers, "type", field->type, "name",
+                                                field->name, "prepared", field->prepared));
     }
     for (size_t i = 0; i < listing->file->method_count; i++) {
         const struct listed_method *method = &listing->methods[i];
         json_array_append_new(
-            methods, json_pack("{s:s, s:s, s:I, s:o, s:o?}", "modifiers", method->modifiers, "signature",
-                               method->signature, "instruction_count", (json_int_t)method->instruction_count,
-                               "fault", json_text(method->fault ? method->fault->message : NULL), "code",
-                               (int64_t)i == with_code ? describe_code(method) : NULL));
+            methods,
+            json_pack("{s:s, s:s, s:I, s:o, s:o?}", "modifiers", method->modifiers, "signature",
+                      method->signature, "instruction_count", (json_int_t)method->instruction_count,
+                      "fault", json_text(method->fault ? method->fault->message : NULL), "code",
+                      (int64_t)i == with_code ? describe_code(method) : NULL));
     }
     return json_pack("{s:s, s:s, s:i, s:s?, s:o, s:o, s:o}", "name", listing->name, "modifiers",
                      listing->modifiers, "class_file_version", listing->file->major, "super",
                      listing->super_name, "interfaces",
-                     json_texts(listing->interfaces, listing->file->interface_count), "fields", fields,
-                     "methods", methods);
+                     json_texts(listing->interfaces, listing->file->interface_count), "fields",
+                     fields, "methods", methods);
 }
 
 /* A class that cannot be loaded, as when its superclass is missing, can still be shown. */

@@ -26,7 +26,8 @@ static void fold(struct str name, char *out) {
     out[name.len] = '\0';
 }
 
-/* A match that ends the name beats one that starts a word, which beats the rest; then the shorter. */
+/* A match that ends the name beats one that starts a word, which beats the rest; then the shorter.
+ */
 static size_t rank_of(const struct search *search, struct str name) {
     char folded[LONGEST_NAME + 1];
     fold(name, folded);
@@ -35,7 +36,8 @@ static size_t rank_of(const struct search *search, struct str name) {
         return SIZE_MAX;
     bool starts_word = match == folded || match[-1] == '/';
     size_t class = !starts_word ? 2 : match[strlen(search->query)] ? 1 : 0;
-    return (class * 4 + search->penalty * 2 + (strchr(match, '$') != NULL)) * LONGEST_NAME + name.len;
+    return (class * 4 + search->penalty * 2 + (strchr(match, '$') != NULL)) * LONGEST_NAME +
+           name.len;
 }
 
 static void consider(struct search *search, struct str name, bool is_class) {
@@ -83,7 +85,8 @@ void completion_suggest(const struct call *call) {
 
     json_t *names = json_array();
     for (size_t i = 0; i < search.count; i++)
-        json_array_append_new(names, json_pack("{s:o, s:s}", "name", json_text(search.best[i].name), "kind",
-                                               search.best[i].is_class ? "class" : "resource"));
+        json_array_append_new(names,
+                              json_pack("{s:o, s:s}", "name", json_text(search.best[i].name),
+                                        "kind", search.best[i].is_class ? "class" : "resource"));
     call_reply(call, 200, json_pack("{s:o}", "names", names));
 }

@@ -1,4 +1,5 @@
-/* libraries.h: GET /api/libraries: each library, and the version of it that each app really gets. */
+/* libraries.h: GET /api/libraries: each library, and the version of it that each app really gets.
+ */
 #pragma once
 
 #include "admin/call.h"

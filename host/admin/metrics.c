@@ -12,7 +12,9 @@ struct app_sample {
 
 static void add_header(GString *out, const char *name, const char *type, const char *help) {
     g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name,
-                           type ? type : g_str_has_suffix(name, "_total") ? "counter" : "gauge");
+                           type                               ? type
+                           : g_str_has_suffix(name, "_total") ? "counter"
+                                                              : "gauge");
 }
 
 /* The JVM sets the process's locale, so printf might write a decimal comma. */
@@ -36,9 +38,11 @@ static void add_latencies(GString *out, const struct app_sample *app) {
     double count = 0;
     for (size_t i = 0; i < HTTP_LATENCY_BUCKETS; i++) {
         char buffer[G_ASCII_DTOSTR_BUF_SIZE];
-        g_autofree char *labels = g_strdup_printf(
-            "%s,le=\"%s\"", app->label,
-            i + 1 < HTTP_LATENCY_BUCKETS ? number(buffer, (double)http_latency_bounds[i] / G_USEC_PER_SEC) : "+Inf");
+        g_autofree char *labels =
+            g_strdup_printf("%s,le=\"%s\"", app->label,
+                            i + 1 < HTTP_LATENCY_BUCKETS
+                                ? number(buffer, (double)http_latency_bounds[i] / G_USEC_PER_SEC)
+                                : "+Inf");
         count += (double)lane->latency_buckets[i];
         add_value(out, "hostel_request_duration_seconds_bucket", labels, count);
     }
@@ -54,14 +58,17 @@ static void add_apps(GString *out, const struct app_sample *apps, size_t count) 
     for (size_t kind = 0; kind < COUNTER_KINDS; kind++) {
         add_header(out, counter_kinds[kind].metric, NULL, counter_kinds[kind].help);
         for (size_t i = 0; i < count; i++)
-            add_value(out, counter_kinds[kind].metric, apps[i].label, apps[i].counters.values[kind]);
+            add_value(out, counter_kinds[kind].metric, apps[i].label,
+                      apps[i].counters.values[kind]);
     }
-    add_header(out, "hostel_request_duration_seconds", "histogram", "From a request's last header to its end.");
+    add_header(out, "hostel_request_duration_seconds", "histogram",
+               "From a request's last header to its end.");
     for (size_t i = 0; i < count; i++)
         add_latencies(out, &apps[i]);
     add_header(out, "hostel_link_errors", NULL, "Errors that the link check found.");
     for (size_t i = 0; i < count; i++) {
-        const struct check_report *report = apps[i].running ? instance_report(apps[i].running) : NULL;
+        const struct check_report *report =
+            apps[i].running ? instance_report(apps[i].running) : NULL;
         if (report)
             add_value(out, "hostel_link_errors", apps[i].label, (double)report->errors);
     }
@@ -75,7 +82,8 @@ static void add_host(const struct call *call, GString *out) {
         leaked += loaders[i].leaked;
     add_single(out, "hostel_connections", "Open connections on the apps' port.",
                (double)http_server_connections(call->admin->apps_server));
-    add_single(out, "hostel_loaders_stopped", "Stopped class loaders that are not collected yet.", (double)stopped);
+    add_single(out, "hostel_loaders_stopped", "Stopped class loaders that are not collected yet.",
+               (double)stopped);
     add_single(out, "hostel_loaders_leaked", "Those of them that have leaked.", (double)leaked);
     add_single(out, "hostel_loaders_collected_total", "Stopped class loaders that were collected.",
                (double)unloading_collected());
@@ -83,9 +91,12 @@ static void add_host(const struct call *call, GString *out) {
     if (!usage_memory(&memory, &(struct error){0}))
         return;
     add_single(out, "hostel_jvm_heap_used_bytes", "Heap in use.", (double)memory.heap_used);
-    add_single(out, "hostel_jvm_heap_max_bytes", "The largest that the heap may grow.", (double)memory.heap_max);
-    add_single(out, "hostel_jvm_metaspace_used_bytes", "Metaspace in use.", (double)memory.metaspace_used);
-    add_single(out, "hostel_jvm_classes", "Classes that the JVM holds.", (double)memory.classes_loaded);
+    add_single(out, "hostel_jvm_heap_max_bytes", "The largest that the heap may grow.",
+               (double)memory.heap_max);
+    add_single(out, "hostel_jvm_metaspace_used_bytes", "Metaspace in use.",
+               (double)memory.metaspace_used);
+    add_single(out, "hostel_jvm_classes", "Classes that the JVM holds.",
+               (double)memory.classes_loaded);
 }
 
 void metrics_show(const struct call *call) {
