@@ -138,25 +138,11 @@ public final class WebAppClassLoader extends URLClassLoader {
             }
             found = parent.findUnindexed(name);
             // The parent also lists classes that it only asked for, which may be hidden from here.
-            return found == null || isHostClass(name) && found.getClassLoader() != parent
+            return found == null || Agents.isHostClass(name) && found.getClassLoader() != parent
                     ? null
                     : found;
         }
-        return found == null && AGENTS && !isHostClass(name) ? findAgentClass(name) : found;
-    }
-
-    private static boolean isHostClass(String name) {
-        return name.startsWith("hostel.")
-                || name.startsWith("jakarta.")
-                || name.startsWith("javax.");
-    }
-
-    private static Class<?> findAgentClass(String name) {
-        try {
-            return getSystemClassLoader().loadClass(name);
-        } catch (ClassNotFoundException absent) {
-            return null;
-        }
+        return found == null && AGENTS ? Agents.findClass(name) : found;
     }
 
     private Class<?> loadEntry(String name, long entry) throws ClassNotFoundException {
@@ -274,20 +260,11 @@ public final class WebAppClassLoader extends URLClassLoader {
             if (!ownOnly && getParent() instanceof WebAppClassLoader parent) {
                 urls.addAll(parent.addedResources(name, false));
             } else if (!ownOnly && AGENTS) {
-                urls.addAll(agentResources(name));
+                urls.addAll(Agents.resources(name));
             }
         } catch (IOException failure) {
             warnUnreadable(name, failure);
         }
-        return urls;
-    }
-
-    /** What the system class path has outside the JDK and the folder of the host's own jars. */
-    private static List<URL> agentResources(String name) throws IOException {
-        URL facade = Lookup.class.getProtectionDomain().getCodeSource().getLocation();
-        String hosts = "jar:" + new URL(facade, ".");
-        List<URL> urls = Collections.list(getSystemResources(name));
-        urls.removeIf(url -> url.getProtocol().equals("jrt") || url.toString().startsWith(hosts));
         return urls;
     }
 
