@@ -123,9 +123,8 @@ static void add_texts(GString *facts, const char *label, const char *const *text
         g_string_append_printf(facts, "%s %zu %s\n", label, strlen(*texts), *texts);
 }
 
-/* NULL for an app that reaches a dynamic import, whose classes this would not cover. */
-static char *cache_path(const struct link_check_spec *spec, const char *cache_dir) {
-    uint64_t wires = loader_wiring_signature(spec->loader);
+/* NULL for an app whose wires have no signature. */
+static char *cache_path(const struct link_check_spec *spec, const char *cache_dir, uint64_t wires) {
     if (!cache_dir || (spec->loader->wiring && !wires))
         return NULL;
     g_autoptr(GString) facts = g_string_new(jdk_home(spec->loader->jdk));
@@ -171,7 +170,8 @@ struct run {
 };
 
 static struct check_report *run_check(const struct run *run) {
-    g_autofree char *path = cache_path(&run->spec, run->cache_dir);
+    uint64_t wires = loader_wiring_signature(run->spec.loader);
+    g_autofree char *path = cache_path(&run->spec, run->cache_dir, wires);
     struct check_report *report = path ? read_cached(path) : NULL;
     if (report)
         return report;
@@ -181,7 +181,7 @@ static struct check_report *run_check(const struct run *run) {
     if (findings && !*run->spec.cancelled) {
         json_t *json = report_to_json(findings);
         report = report_new(json, false);
-        if (path)
+        if (path && wires == loader_wiring_signature(run->spec.loader))
             write_cached(run->cache_dir, path, json);
         json_decref(json);
     }

@@ -18,8 +18,9 @@ struct app {
     /* These belong to whoever holds `claim`. */
     GMutex claim;
     bool removed;
-    bool present; /* in the drop folder, as far as is known */
-    bool loaded;  /* `versions` has been read */
+    bool present;       /* in the drop folder, as far as is known */
+    bool loaded;        /* `versions` has been read */
+    bool awaits_bundle; /* what was dropped did not start, and a bundle might mend that */
     struct versions versions;
     struct drop seen;      /* the last state of its file or folder that was acted on */
     int64_t filling_since; /* when it was first seen to be still arriving, or 0 */

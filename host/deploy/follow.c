@@ -3,6 +3,7 @@
 #include "deploy/replace.h"
 #include "deploy/stamp.h"
 #include "hostel/archive.h"
+#include "hostel/bundle.h"
 #include "hostel/files.h"
 #include "log/log.h"
 
@@ -57,11 +58,18 @@ static void fall_back(struct app *app) {
         log_error(app->name, "that did not start either: %s", err.message);
 }
 
+static bool lacks_bundle(const struct error *err) {
+    return strstr(err->message, BUNDLES_UNRESOLVED) ||
+           strstr(err->message, "NoClassDefFoundError") ||
+           strstr(err->message, "ClassNotFoundException");
+}
+
 /* Runs what was last seen in the drop folder. `known` is the result of current_if_dropped. */
 static bool run_dropped(struct app *app, const struct version *known, struct error *err) {
     bool had_none = !app->running;
     bool ok = app->seen.kind == APP_FOLDER ? run_folder(app, err) : run_archive(app, known, err);
     app_record(app, ok, err);
+    app->awaits_bundle = !ok && lacks_bundle(err);
     if (!ok && !known && had_none && app->seen.kind != APP_FOLDER)
         fall_back(app);
     return ok;

@@ -6,7 +6,6 @@
 #include "deploy/names.h"
 #include "deploy/replace.h"
 #include "deploy/shape.h"
-#include "hostel/bundle.h"
 #include "log/log.h"
 #include "session/store.h"
 
@@ -32,6 +31,7 @@ static bool run_and_publish(struct app *app, struct version version, struct erro
     }
     app->seen = published;
     app->present = true;
+    app->awaits_bundle = false;
     version.stamp = published.stamp;
     app_commit(app, &version);
     return true;
@@ -82,13 +82,15 @@ static bool start(struct app *app, struct request request, struct error *err) {
     return app->running || reload(app, request, err);
 }
 
+/* An older version may run while a newer waits. If that fails again, the older is still rewired. */
 static bool rewire(struct app *app, struct request request, struct error *err) {
-    bool is_waiting = !app->running && !app->versions.stopped && app->error &&
-                      strstr(app->error, BUNDLES_UNRESOLVED);
+    bool is_waiting = app->awaits_bundle && !app->versions.stopped;
     if (!is_waiting && !(app->running && request.is_outdated))
         return true;
     log_info(app->name, "its bundles have changed");
-    return reload(app, request, err);
+    if (is_waiting && follow_again(app, err))
+        return true;
+    return app->running && request.is_outdated && reload(app, request, err);
 }
 
 static bool roll_back(struct app *app, struct request request, struct error *err) {

@@ -72,5 +72,6 @@ struct wire {
 const struct wire *loader_wires(const struct loader *loader, struct arena *arena, size_t *count);
 
 /* Changes when any jar or wire that the loader reaches does, and is the same in every process.
- * 0 if it has no wiring, or reaches a dynamic import, whose answers no signature can cover. */
+ * If it reaches a dynamic import, every bundle counts. 0 if it has no wiring, or reaches a dynamic
+ * wire that was made among other bundles than today's. */
 uint64_t loader_wiring_signature(const struct loader *loader);

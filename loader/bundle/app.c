@@ -5,7 +5,9 @@
 static void import_package(const struct generation *generation, struct wiring *app,
                            const struct requirement *requirement, struct str package) {
     const struct slot *slot = wiring_slot(generation->container, package);
-    if (!slot || !slot->is_reserved)
+    const struct slot *own = wiring_slot(app, package);
+    bool is_overridden = requirement->is_lenient && own && own->import; /* `imports` come first */
+    if ((!slot || !slot->is_reserved) && !is_overridden)
         wiring_require(app, requirement, package);
 }
 
@@ -65,8 +67,59 @@ static bool import_pattern(const struct generation *generation, struct wiring *a
                      others->len ? others->str : "no resolved bundle exports any");
 }
 
-static bool add_needs(const struct generation *generation, struct wiring *app, struct error *err) {
-    EACH (const struct requirement, requirement, app->bundle->requirements) {
+static void note_copy(const struct entry *entry, void *wanted) {
+    struct str package = str_before_last(entry->name, '/');
+    struct requirement *requirement =
+        entry->is_directory ? NULL : g_hash_table_lookup(wanted, &package);
+    if (requirement)
+        requirement->has_own_copy = true;
+}
+
+void app_note_own_copies(struct bundle *app, const struct loader *loader) {
+    g_autoptr(GHashTable) wanted = g_hash_table_new(str_key_hash, str_key_equal);
+    EACH (struct requirement, requirement, app->requirements)
+        if (requirement->is_lenient && !requirement->is_optional &&
+            requirement->kind == IMPORT_PACKAGE)
+            g_hash_table_insert(wanted, &requirement->name, requirement);
+    for (; loader && g_hash_table_size(wanted) > 0; loader = loader->parent)
+        loader_each_entry(loader, STR(""), note_copy, wanted);
+}
+
+static bool is_wired(const struct wiring *app, const struct requirement *requirement) {
+    if (requirement->kind == IMPORT_PACKAGE) {
+        const struct slot *slot = wiring_slot(app, requirement->name);
+        return slot && need_provider(slot->import);
+    }
+    EACH (const struct need, need, app->required_bundles)
+        if (need_provider(need) && str_equal(need->name, requirement->name))
+            return true;
+    return false;
+}
+
+/* Build tools write these headers into WARs that never meet a bundle, so they bind only where
+ * bundles are plainly meant: the app runs on one, or one has the name and the app has no copy. */
+static bool may_go_without(const struct generation *generation, const struct wiring *running,
+                           const struct requirement *requirement) {
+    GHashTable *offered =
+        requirement->kind == IMPORT_PACKAGE ? generation->exporters : generation->named;
+    return requirement->is_lenient && !(running && is_wired(running, requirement)) &&
+           (requirement->has_own_copy || !g_hash_table_contains(offered, &requirement->name));
+}
+
+static const struct requirement *made_optional(const struct requirement *requirement,
+                                               struct arena *arena) {
+    struct requirement *copy = ARENA_NEW(arena, struct requirement);
+    *copy = *requirement;
+    copy->is_optional = true;
+    return copy;
+}
+
+static bool add_needs(const struct generation *generation, struct wiring *app,
+                      const struct wiring *running, struct error *err) {
+    EACH (const struct requirement, declared, app->bundle->requirements) {
+        const struct requirement *requirement = may_go_without(generation, running, declared)
+                                                    ? made_optional(declared, app->arena)
+                                                    : declared;
         if (requirement->kind != IMPORT_PACKAGE)
             wiring_require(app, requirement, requirement->name);
         else if (!str_ends_with(requirement->name, STR("*")))
@@ -114,9 +167,9 @@ static bool choose(const struct generation *generation, struct wiring *app, stru
 }
 
 struct wiring *app_resolve(const struct generation *generation, const struct bundle *app,
-                           struct error *err) {
+                           const struct wiring *running, struct error *err) {
     struct wiring *draft = wiring_new(app, NULL);
-    if (add_needs(generation, draft, err) && choose(generation, draft, err))
+    if (add_needs(generation, draft, running, err) && choose(generation, draft, err))
         return draft;
     wiring_free(draft);
     return NULL;

@@ -30,7 +30,8 @@ static GPtrArray *offers_for(const struct generation *generation, const struct n
             add_offer(offers, arena, draft, &draft->bundle->identity);
         return offers;
     }
-    if (!need->owner->bundle->is_lenient)
+    const struct requirement *first = need->requirements->pdata[0];
+    if (!first->is_lenient)
         add_exports(offers, arena, generation->container, need->name);
     EACH (struct wiring, draft, g_hash_table_lookup(generation->exporters, &need->name))
         add_exports(offers, arena, draft, need->name);
@@ -39,9 +40,26 @@ static GPtrArray *offers_for(const struct generation *generation, const struct n
     return offers;
 }
 
-/* It must fit every mandatory requirement; if all are optional, any one. */
-static const char *mismatch(const struct need *need, const struct candidate *candidate) {
-    const char *why = NULL;
+/* A host's classes share the wire with its fragments. So its optional import, if anything fits
+ * that, is not given up for a fragment's. Returns that import, or NULL. */
+static const struct requirement *host_import(const struct need *need, const GPtrArray *offers) {
+    const struct requirement *first = need->requirements->pdata[0];
+    if (need->requirements->len == 1 || !need->owner->fragments || first->owner->host)
+        return NULL;
+    EACH (const struct candidate, offer, offers)
+        if (!requirement_mismatch(first, offer->offer, offer->provider->bundle))
+            return first;
+    return NULL;
+}
+
+/* It must fit `of_host` and every mandatory requirement; if all are optional, any one. */
+static const char *mismatch(const struct need *need, const struct requirement *of_host,
+                            const struct candidate *candidate) {
+    const char *why =
+        of_host ? requirement_mismatch(of_host, candidate->offer, candidate->provider->bundle)
+                : NULL;
+    if (why)
+        return why;
     EACH (const struct requirement, requirement, need->requirements) {
         if (requirement->is_optional != need->is_optional)
             continue;
@@ -69,8 +87,9 @@ GPtrArray *candidates_find(const struct generation *generation, const struct nee
                            struct arena *arena) {
     g_autoptr(GPtrArray) offers = offers_for(generation, need, arena);
     GPtrArray *fitting = bundle_list_new(arena);
+    const struct requirement *of_host = host_import(need, offers);
     EACH (struct candidate, offer, offers)
-        if (!mismatch(need, offer) && !offer->provider->failure)
+        if (!mismatch(need, of_host, offer) && !offer->provider->failure)
             g_ptr_array_add(fitting, offer);
     g_ptr_array_sort(fitting, by_preference);
     return fitting;
@@ -115,7 +134,7 @@ static void tell_offers(GString *text, const struct generation *generation, cons
         if (is_of_package(need))
             g_string_append_printf(text, " exports %s",
                                    version_text(arena, &offer->offer->version));
-        const char *why = mismatch(need, offer);
+        const char *why = mismatch(need, host_import(need, offers), offer);
         const char *failure = offer->provider->failure;
         if (why)
             g_string_append_printf(text, " (%s)", why);

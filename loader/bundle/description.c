@@ -86,13 +86,13 @@ static struct requirement *requirement_new(struct bundle *bundle, enum requireme
     struct requirement *requirement = ARENA_NEW(bundle->arena, struct requirement);
     bool of_package = kind == IMPORT_PACKAGE || kind == DYNAMIC_IMPORT;
     struct str name = str_from(clause->name);
-    *requirement = (struct requirement){
-        .kind = kind,
-        .name = of_package ? package_from_dotted(bundle->arena, name) : name,
-        .parameters = clause->parameters,
-        .is_optional = bundle->is_lenient || directive_is(clause, "resolution", "optional"),
-        .reexports = directive_is(clause, "visibility", "reexport"),
-        .owner = bundle};
+    *requirement =
+        (struct requirement){.kind = kind,
+                             .name = of_package ? package_from_dotted(bundle->arena, name) : name,
+                             .parameters = clause->parameters,
+                             .is_optional = directive_is(clause, "resolution", "optional"),
+                             .reexports = directive_is(clause, "visibility", "reexport"),
+                             .owner = bundle};
     struct str of_bundle = str_from(clause_attribute(clause->parameters, "bundle-version"));
     bool ok = version_parse_range(of_bundle, &requirement->bundle_range, err) &&
               version_parse_range(of_package ? package_version(clause) : of_bundle,
@@ -235,26 +235,42 @@ bool bundle_describe_jar(struct bundle *bundle, const struct source *jar, struct
 }
 
 /* Many released WARs also run in an OSGi container, and say so by one of these headers. They must
- * still start here, where most of what they import does not exist. So must any WAR on a host that
- * has no bundles. */
+ * still start here, where most of what they import does not exist. */
 static bool is_for_osgi_container(const struct manifest *manifest) {
     return manifest_get(manifest, "Web-ContextPath") || manifest_get(manifest, "Webapp-Context");
 }
 
+/* Other containers never read these headers, so broken ones are ignored as a whole. */
+static void read_app_manifest(struct bundle *app, const struct manifest *manifest) {
+    size_t configured = app->requirements->len;
+    struct error ignored;
+    if (!read_headers(app, manifest, HEADERS_OF_APPS, &ignored)) {
+        g_ptr_array_set_size(app->requirements, (int)configured);
+        g_ptr_array_set_size(app->dynamic_imports, 0);
+        g_ptr_array_set_size(app->exports, 0);
+    }
+    bool is_foreign = is_for_osgi_container(manifest);
+    EACH (struct requirement, requirement, app->requirements) {
+        requirement->is_lenient = requirement_at >= configured;
+        requirement->is_optional |= requirement->is_lenient && is_foreign;
+    }
+    EACH (struct requirement, requirement, app->dynamic_imports)
+        requirement->is_lenient = true;
+}
+
 struct bundle *bundle_describe_app(const char *name, const struct manifest *manifest,
-                                   bool has_bundles, const char *const *imports,
-                                   size_t import_count, struct error *err) {
+                                   const char *const *imports, size_t import_count,
+                                   struct error *err) {
     struct bundle *app = bundle_new(name);
-    bool is_foreign = !has_bundles || is_for_osgi_container(manifest);
-    app->is_lenient = is_foreign && import_count == 0;
-    bool ok = (is_foreign && import_count > 0) ||
-              read_headers(app, manifest, HEADERS_OF_APPS, err) || error_prefix(err, MANIFEST_PATH);
+    bool ok = true;
     for (size_t i = 0; ok && i < import_count; i++)
         ok = read_header(app, (struct header){"imports", add_import}, imports[i], err);
-    if (ok && app->requirements->len + app->dynamic_imports->len > 0)
-        return app;
-    if (ok || app->is_lenient)
+    if (ok) {
+        read_app_manifest(app, manifest);
+        if (app->requirements->len + app->dynamic_imports->len > 0)
+            return app;
         *err->message = '\0';
+    }
     bundle_unref(app);
     return NULL;
 }

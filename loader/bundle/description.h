@@ -25,6 +25,8 @@ struct requirement {
     const struct parameter *parameters;
     bool is_optional;
     bool reexports;
+    bool is_lenient;   /* from an app's manifest, which other containers ignore: see app.c */
+    bool has_own_copy; /* that app finds the package without any bundle */
     const struct bundle *owner;
 };
 
@@ -37,7 +39,6 @@ struct bundle {
     struct capability identity;
     const char *activator;
     bool is_singleton;
-    bool is_lenient;                /* an app whose headers are meant for another container */
     const struct requirement *host; /* of a fragment */
     GPtrArray *exports, *requirements, *dynamic_imports;
     GPtrArray *class_path; /* of text: "" for the root, else a directory or a jar inside */
@@ -54,8 +55,8 @@ bool bundle_describe_jar(struct bundle *bundle, const struct source *jar, struct
 
 /* NULL with no message in `err` if the app asks for nothing. */
 struct bundle *bundle_describe_app(const char *name, const struct manifest *manifest,
-                                   bool has_bundles, const char *const *imports,
-                                   size_t import_count, struct error *err);
+                                   const char *const *imports, size_t import_count,
+                                   struct error *err);
 
 /* Exports each package of the source: at the version in its Export-Package, else at its own. */
 void bundle_export_all(struct bundle *bundle, const struct source *source);

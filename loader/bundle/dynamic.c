@@ -16,6 +16,7 @@ static void keep_wire(struct wiring *wiring, const struct need *trial,
     *need = *trial;
     need->name = arena_copy(wiring->arena, trial->name);
     need->version = version_text(wiring->arena, &offer->version);
+    need->made_under = wiring->registry->signature;
     need->requirements =
         ARENA_OWN(wiring->arena, g_ptr_array_ref(trial->requirements), g_ptr_array_unref);
     g_mutex_lock(&wiring->dynamic_lock);

@@ -75,7 +75,11 @@ const char *candidates_explain_conflict(const struct generation *generation,
 
 /* ---- app.c ---- */
 
-/* A draft for the app, with its choices made, or NULL. If the generation's own solution does not
- * suit it, other drafts are changed too: call generation_restore when done with the result. */
+/* Marks the manifest's imports of packages that the loader or its parents hold. Needs no lock. */
+void app_note_own_copies(struct bundle *app, const struct loader *loader);
+
+/* A draft for the app, with its choices made, or NULL. `running` is its wiring so far, or NULL.
+ * If the generation's own solution does not suit it, other drafts are changed too: call
+ * generation_restore when done with the result. */
 struct wiring *app_resolve(const struct generation *generation, const struct bundle *app,
-                           struct error *err);
+                           const struct wiring *running, struct error *err);

@@ -101,7 +101,7 @@ static bool try_running_apps(const struct bundles *bundles, const struct generat
     EACH (struct wiring, wiring, bundles->wirings) {
         if (!wiring->is_running_app)
             continue;
-        struct wiring *draft = app_resolve(next, wiring->bundle, err);
+        struct wiring *draft = app_resolve(next, wiring->bundle, wiring, err);
         if (!draft)
             return error_prefix(err, "it would leave the app %s unresolved", wiring->bundle->label);
         g_ptr_array_unref(sign_app(draft));
@@ -138,7 +138,9 @@ static bool change_to(struct bundles *bundles, struct generation *next, GPtrArra
         if (rewired && wiring == g_hash_table_lookup(outdated, wiring->bundle->label))
             g_ptr_array_add(rewired, g_strdup(wiring->bundle->label));
     }
+    bundles->signature = 0;
     EACH (struct wiring, draft, resolved) {
+        bundles->signature = bundles->signature * 31 + draft->signature;
         draft->finished = g_hash_table_lookup(finished, draft);
         draft->finished->is_in_generation = true;
     }
@@ -166,7 +168,7 @@ bool bundles_update(struct bundles *bundles, GPtrArray *rewired, struct error *e
 static bool wire_app(struct bundles *bundles, struct loader *loader, const struct bundle *app,
                      struct error *err) {
     bundles->generation->container = container_of(bundles);
-    struct wiring *wiring = app_resolve(bundles->generation, app, err);
+    struct wiring *wiring = app_resolve(bundles->generation, app, NULL, err);
     if (!wiring)
         return false;
     g_autoptr(GPtrArray) reached = sign_app(wiring);
@@ -183,13 +185,11 @@ static bool wire_app(struct bundles *bundles, struct loader *loader, const struc
 
 bool bundles_join(struct bundles *bundles, struct loader *app, const struct manifest *manifest,
                   const char *const *imports, size_t import_count, struct error *err) {
-    g_mutex_lock(&bundles_lock);
-    bool has_bundles = bundles->generation->files->len > 0;
-    g_mutex_unlock(&bundles_lock);
     struct bundle *description =
-        bundle_describe_app(app->name, manifest, has_bundles, imports, import_count, err);
+        bundle_describe_app(app->name, manifest, imports, import_count, err);
     if (!description)
         return !*err->message;
+    app_note_own_copies(description, app);
     g_mutex_lock(&bundles_lock);
     bool ok = wire_app(bundles, app, description, err);
     generation_restore(bundles->generation);

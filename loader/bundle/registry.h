@@ -11,6 +11,7 @@ struct bundles {
     struct wiring *container;      /* made at first need */
     struct generation *generation; /* NULL once freed; the rest stays until its last loader goes */
     GPtrArray *wirings;            /* all finished ones, the oldest first */
+    uint64_t signature;            /* of all that the generation offers to dynamic imports */
     char *refusal;
 };
 

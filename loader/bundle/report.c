@@ -75,6 +75,10 @@ const struct wire *loader_wires(const struct loader *loader, struct arena *arena
     return wires;
 }
 
+static gboolean is_from_earlier_generation(void *wire, void *value G_GNUC_UNUSED, void *registry) {
+    return ((struct need *)wire)->made_under != ((struct bundles *)registry)->signature;
+}
+
 uint64_t loader_wiring_signature(const struct loader *loader) {
     if (!loader->wiring)
         return 0;
@@ -82,10 +86,17 @@ uint64_t loader_wiring_signature(const struct loader *loader) {
     g_ptr_array_add(reached, (void *)loader->wiring);
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&bundles_lock);
     wiring_close_over(reached);
-    EACH (const struct wiring, wiring, reached)
-        if (wiring->dynamic_imports)
+    struct bundles *registry = loader->wiring->registry;
+    uint64_t offered = 0;
+    EACH (const struct wiring, wiring, reached) {
+        if (!wiring->dynamic_imports)
+            continue;
+        if (wiring->is_retired ||
+            g_hash_table_find(wiring->dynamic_wires, is_from_earlier_generation, registry))
             return 0;
-    uint64_t signature = loader->wiring->signature;
+        offered = registry->signature;
+    }
+    uint64_t signature = loader->wiring->signature + offered;
     EACH (const struct str, pattern, loader->wiring->boot_delegation)
         signature += str_hash(*pattern);
     return signature;

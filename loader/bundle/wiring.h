@@ -22,6 +22,7 @@ struct need {
     bool reexports;
     struct candidate wire; /* no provider if an optional need is left out */
     const char *version;   /* once finished, in place of the offer */
+    uint64_t made_under;   /* of a dynamic wire: the registry's signature at the time */
 
     GPtrArray *candidates; /* of a draft, the best first */
     size_t choice;         /* one past the last leaves it out */

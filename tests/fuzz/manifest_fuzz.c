@@ -22,7 +22,7 @@ static void describe_as_bundle(const struct manifest *manifest) {
         wiring_free(wiring_new(bundle, NULL));
     }
     bundle_unref(bundle);
-    bundle_unref(bundle_describe_app("fuzz", manifest, true, NULL, 0, &err));
+    bundle_unref(bundle_describe_app("fuzz", manifest, NULL, 0, &err));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -32,8 +32,10 @@ def greeting(fixtures):
 def user(fixtures, greeting):
     """A WAR with a private copy of the library, whose text is "private"."""
 
-    def build(imports=None):
+    def build(imports=None, private=True):
         entries = fixtures.app("bundles/user", libs={"greeting.jar": greeting("0", "private")})
+        if not private:
+            del entries["WEB-INF/lib/greeting.jar"]
         headers = {MANIFEST: f"Import-Package: {imports}\n".encode()} if imports else {}
         return pack(entries | headers)
 
@@ -159,8 +161,25 @@ def test_an_app_that_lacks_a_bundle_says_so_and_starts_when_it_comes(host, greet
     assert "not a zip archive" in host.api("/api/loaders")["bundles"][0]["error"]
 
 
+def test_a_replacement_that_lacks_a_bundle_takes_over_when_it_comes(host, greeting, user):
+    host.write({"bundles/greeting-1.jar": greeting("1"), "webapps/shop.war": user(OLD)}).start()
+    host.write({"webapps/shop.war": user("greeting;version=2", private=False)})
+    wait_until(lambda: "outside the range" in (host.app("shop").get("error") or ""), "the failure")
+    host.write({"bundles/greeting-1.1.jar": greeting("1.1")})
+    wait_until(lambda: host.text("/shop/text") == "1.1", "the older version to be rewired")
+    host.write({"bundles/greeting-2.jar": greeting("2")})
+    wait_until(lambda: host.text("/shop/text") == "2", "the replacement")
+
+
+def test_headers_from_a_build_tool_stop_no_war(host, greeting, user):
+    war = user("greeting;version=5,org.osgi.framework,javax.servlet;version=3")
+    host.write({"bundles/greeting.jar": greeting("1"), "webapps/shop.war": war}).start()
+    assert host.text("/shop/text") == "private"
+
+
 def test_check_follows_wires(host, greeting, user):
-    host.write({"bundles/greeting.jar": greeting("1"), "webapps/shop.war": user(OLD)})
+    war = user(OLD, private=False)
+    host.write({"bundles/greeting.jar": greeting("1"), "webapps/shop.war": war})
     assert hostel("check", "--base", host.base, "shop").returncode == 0
     host.write({"bundles/greeting.jar": greeting("1", classes=False)})
     result = hostel("check", "--json", "--base", host.base, "shop")

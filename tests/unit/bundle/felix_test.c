@@ -74,16 +74,18 @@ static void add_required_bundles(GString *manifest, int number, struct packages 
     }
 }
 
-static void add_imports(GString *manifest, struct packages *packages, bool may_import_own) {
+static void add_imports(GString *manifest, struct packages *packages, bool may_import_own,
+                        bool may_repeat) {
     bool started = false;
     for (int p = 0; p < PACKAGES; p++) {
-        if (roll(3) > 0 || packages->required[p] || packages->imported[p] ||
+        if (roll(3) > 0 || packages->required[p] || (packages->imported[p] && !may_repeat) ||
             (packages->exported[p] && !may_import_own))
             continue;
+        bool repeats = packages->imported[p];
         packages->imported[p] = true;
         add_clause(manifest, &started, "Import-Package", "p");
         g_string_append_printf(manifest, "%d;version=\"%s\"%s", p, some_range(),
-                               roll(5) ? "" : ";resolution:=optional");
+                               roll(5) || repeats ? "" : ";resolution:=optional");
     }
 }
 
@@ -116,7 +118,8 @@ static void write_bundle(const char *graph, int number, struct packages *host, b
         }
     }
     add_exports(manifest, exports, simple);
-    add_imports(manifest, packages, !simple && !is_fragment && !is_requirable);
+    add_imports(manifest, packages, !simple && !is_fragment && !is_requirable,
+                is_fragment && !simple);
     if (roll(4) == 0 && simple)
         g_string_append_printf(manifest, "\nDynamicImport-Package: %s",
                                roll(2) ? "*" : "p1;version=2");

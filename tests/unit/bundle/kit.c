@@ -4,6 +4,7 @@
 
 struct bundles *kit_bundles;
 struct loader *kit_common;
+enum loader_policy kit_policy = POLICY_CHILD_FIRST;
 GPtrArray *kit_retired;
 struct error kit_error;
 
@@ -86,7 +87,7 @@ struct loader *kit_app(const char *name, const char *headers, const char *import
         .path = write_jar(arena_printf(test_arena(), "app%d/app.jar", serial++), headers, entries)};
     struct loader *app = chain_add(&(struct loader_spec){.name = name,
                                                          .kind = LOADER_WEBAPP,
-                                                         .policy = POLICY_CHILD_FIRST,
+                                                         .policy = kit_policy,
                                                          .sees = GROUP_JAKARTA_API,
                                                          .parent = kit_common,
                                                          .sources = &jar,

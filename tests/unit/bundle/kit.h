@@ -8,7 +8,8 @@
 
 extern struct bundles *kit_bundles;
 extern struct loader *kit_common;
-extern GPtrArray *kit_retired; /* names of loaders */
+extern enum loader_policy kit_policy; /* of the apps that kit_app makes */
+extern GPtrArray *kit_retired;        /* names of loaders */
 
 void kit_start(void);
 void kit_end(void);

@@ -161,13 +161,89 @@ Test(order, an_app_that_asks_for_nothing_is_left_alone) {
     ASSERT_CLASS(app, "p/A", "none");
 }
 
-Test(order, headers_stop_no_war_on_a_host_that_has_no_bundles) {
-    cr_assert_not_null(kit_app("a", "Import-Package: p;version=1.x\n", NULL, NULL));
-    cr_assert_not_null(kit_app("b", "Import-Package: p\n", NULL, NULL));
-    cr_assert_null(kit_app("c", "", "p", NULL));
+Test(order, a_parent_first_app_asks_its_imports_then_common_then_its_own) {
+    kit_put("lib", "1", "Export-Package: p", FILES("p/A.class"));
+    kit_put("rival", "1", "Export-Package: common;version=9", FILES("common/Shared.class"));
+    kit_update();
+    const struct test_entry *own = FILES("p/A.class", "common/Shared.class", "q/Q.class");
+    kit_policy = POLICY_PARENT_FIRST;
+    struct loader *app = kit_app("shop", "", "p", own);
+    ASSERT_CLASS(app, "p/A", "lib 1.0.0 lib-1.jar import");
+    ASSERT_CLASS(app, "common/Shared", "common common.jar parent");
+    ASSERT_CLASS(app, "q/Q", "shop app.jar own");
+    ASSERT_CLASS(kit_app("blog", "", "common", own), "common/Shared",
+                 "rival 1.0.0 rival-1.jar import");
+}
+
+Test(order, an_unrelated_bundle_stops_no_war) {
+    const char *headers = "Import-Package: gone,common;version=9\nRequire-Bundle: absent\n";
+    cr_assert_not_null(kit_app("a", headers, NULL, NULL));
+    subject("Export-Package: p", NULL);
+    cr_assert_not_null(kit_app("b", headers, NULL, NULL), "%s", kit_error.message);
+    cr_assert_not_null(kit_app("c", headers, "p", NULL), "%s", kit_error.message);
+    cr_assert_not_null(kit_app("d", "Import-Package: p;version=1.x\n", NULL, NULL));
+    cr_assert_null(kit_app("e", "", "gone", NULL));
+}
+
+Test(order, a_manifest_binds_where_a_bundle_is_plainly_meant) {
+    const char *headers = "Import-Package: p;version=2\n";
+    subject("Export-Package: p;version=1", FILES("p/A.class"));
+    cr_assert_null(kit_app("bare", headers, NULL, NULL));
+    ASSERT_HAS(kit_error.message, "me 1.0.0 exports 1.0.0 (outside the range)");
+    cr_assert_null(kit_app("bare", "Require-Bundle: me;bundle-version=2\n", NULL, NULL));
+    ASSERT_CLASS(kit_app("whole", headers, NULL, FILES("p/A.class")), "p/A", "whole app.jar own");
+    ASSERT_CLASS(kit_app("told", headers, "p", NULL), "p/A", "me 1.0.0 me-1.jar import");
+}
+
+Test(order, a_manifest_keeps_the_bundle_that_its_app_runs_on) {
+    cr_assert_not_null(kit_app("shop", "Import-Package: p\n", NULL, NULL));
     kit_put("lib", "1", "Export-Package: p", NULL);
-    cr_assert_str_eq(kit_update(), "b");
-    cr_assert_null(kit_app("d", "Import-Package: gone\n", NULL, NULL));
+    cr_assert_str_eq(kit_update(), "shop");
+    cr_assert_not_null(kit_app("shop", "Import-Package: p\n", NULL, NULL));
+    kit_remove("lib-1.jar");
+    ASSERT_HAS(kit_update(), "it would leave the app shop unresolved");
+}
+
+Test(order, the_signature_covers_what_a_dynamic_import_could_find) {
+    subject("Export-Package: d", FILES("d/D.class"));
+    struct loader *app = kit_app("shop", "DynamicImport-Package: *\n", NULL, NULL);
+    uint64_t first = loader_wiring_signature(app);
+    cr_assert_neq(first, 0);
+    kit_put("more", "1", "Export-Package: e", NULL);
+    kit_update();
+    uint64_t second = loader_wiring_signature(app);
+    cr_assert(second != 0 && second != first);
+    ASSERT_CLASS(app, "d/D", "me 1.0.0 me-1.jar dynamic-import");
+    cr_assert_eq(loader_wiring_signature(app), second);
+    kit_put("newer", "1", "Export-Package: d;version=2", NULL);
+    kit_update();
+    cr_assert_eq(loader_wiring_signature(app), 0, "a new process would wire it otherwise");
+}
+
+Test(order, a_required_bundle_passes_on_its_fragments_and_substituted_exports) {
+    kit_put("a", "1", "Export-Package: p\nImport-Package: p", FILES("p/A.class"));
+    kit_put("b", "1", "Export-Package: p;version=2", FILES("p/A.class"));
+    kit_put("part", "1", "Fragment-Host: a\nExport-Package: f", FILES("f/F.class"));
+    struct loader *me = subject("Require-Bundle: a", NULL);
+    ASSERT_CLASS(me, "p/A", "b 1.0.0 b-1.jar required-bundle");
+    ASSERT_CLASS(me, "f/F", "a 1.0.0 part-1.jar required-bundle");
+}
+
+Test(order, a_fragment_cannot_give_its_host_a_version_that_it_ruled_out) {
+    kit_put("p", "1", "Export-Package: p;version=1", FILES("p/A.class"));
+    kit_put("p", "2", "Export-Package: p;version=2", FILES("p/A.class"));
+    kit_put("part", "1", "Fragment-Host: me\nImport-Package: p;version=2", NULL);
+    struct loader *me = subject("Import-Package: p;version=\"[1,2)\";resolution:=optional", NULL);
+    ASSERT_CLASS(me, "p/A", "p 1.0.0 p-1.jar import");
+    ASSERT_HAS(kit_status("part-1.jar")->failure, "needs package p [1.0.0,2.0.0) and");
+}
+
+Test(order, a_fragment_that_imports_a_package_withdraws_its_hosts_export) {
+    kit_put("host", "1", "Export-Package: p;version=1", FILES("p/A.class"));
+    kit_put("part", "1", "Fragment-Host: host\nImport-Package: p;version=2", NULL);
+    kit_put("p", "2", "Export-Package: p;version=2", FILES("p/A.class"));
+    ASSERT_CLASS(subject("Import-Package: p;version=\"[1,2)\";resolution:=optional", NULL), "p/A",
+                 "none");
 }
 
 Test(order, a_war_that_is_also_meant_for_an_osgi_container_still_starts) {
