@@ -35,6 +35,21 @@ static struct document *load_next(struct arena *arena, yaml_parser_t *parser, co
     return document;
 }
 
+/* YAML takes a password such as !x1 or &x1 for a tag or an anchor, and its value for empty. */
+static bool check_scalars(const struct document *document, struct error *err) {
+    for (const yaml_node_t *node = document->yaml.nodes.start; node < document->yaml.nodes.top;
+         node++) {
+        const char *text = document_text(node);
+        if (!text || node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+            continue;
+        if (node->tag[0] == '!' || (!*text && node->end_mark.index > node->start_mark.index)) {
+            error_set(err, "a value that starts with ! or & must be in quotes");
+            return document_locate(document, node, err);
+        }
+    }
+    return true;
+}
+
 struct document *document_parse(struct arena *arena, const char *origin, struct bytes text,
                                 struct error *err) {
     yaml_parser_t *parser = ARENA_NEW(arena, yaml_parser_t);
@@ -50,7 +65,7 @@ struct document *document_parse(struct arena *arena, const char *origin, struct 
         document_locate(second, document_value(second, 1), err);
         return NULL;
     }
-    return first;
+    return check_scalars(first, err) ? first : NULL;
 }
 
 yaml_node_t *document_value(struct document *document, int index) {

@@ -102,6 +102,11 @@ bool settings_check_keys(struct document *document, const yaml_node_t *node,
             row++;
         if (row->key)
             continue;
+        size_t word = strcspn(key, ":=");
+        if (key[word]) { /* the rest is a value, and may be a password */
+            error_set(err, "the key '%.*s' needs a colon and a space after it", (int)word, key);
+            return document_locate(document, key_node(document, pair), err);
+        }
         struct suggestion best = {NULL, SIZE_MAX};
         suggest(rows, path, key, false, &best);
         suggest(config_schema, "", key, true, &best);

@@ -134,11 +134,10 @@ bool setting_store_list(const struct setting *setting, char *const *items, struc
 static bool parse_list(const struct setting *setting, const char *text, struct arena *arena,
                        void *field, struct error *err) {
     g_auto(GStrv) items = NULL;
-    g_autoptr(GError) failure = NULL;
     if (setting->syntax != LIST_BY_SHELL_WORDS || !*text)
         items = g_strsplit(text, ",", setting->syntax == LIST_OF_ONE ? 1 : 0);
-    else if (!g_shell_parse_argv(text, NULL, &items, &failure))
-        return error_set(err, "cannot be split into words: %s", failure->message);
+    else if (!g_shell_parse_argv(text, NULL, &items, NULL)) /* its message repeats the text */
+        return error_set(err, "cannot be split into words; look for an open quote");
     return setting_store_list(setting, items, arena, field, err);
 }
 

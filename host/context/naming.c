@@ -68,9 +68,9 @@ static void add_pool_attribute(GPtrArray *answer, struct arena *arena, struct pa
             add_driver_property(answer, arena, name, value.data ? value : STR(""));
         }
     } else if (strcmp(attribute.name, "defaultTransactionIsolation") == 0) {
-        bool named = g_ascii_isalpha(attribute.value[0]);
+        bool is_short = g_ascii_isalpha(attribute.value[0]) && !g_str_has_prefix(attribute.value, "TRANSACTION_");
         add_pair(answer, "transactionIsolation",
-                 arena_printf(arena, "%s%s", named ? "TRANSACTION_" : "", attribute.value));
+                 arena_printf(arena, "%s%s", is_short ? "TRANSACTION_" : "", attribute.value));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(pool_properties); i++) {
         const char *property = pool_properties[i].value;

@@ -26,12 +26,6 @@ struct router *router_new(void) {
     return router;
 }
 
-void router_free(struct router *router) {
-    g_hash_table_unref(router->routes);
-    g_rw_lock_clear(&router->lock);
-    g_free(router);
-}
-
 void router_set(struct router *router, const char *context_path, struct http_lane *lane) {
     struct str path = str_from(context_path);
     g_autoptr(GRWLockWriterLocker) held = g_rw_lock_writer_locker_new(&router->lock);

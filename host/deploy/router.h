@@ -6,7 +6,6 @@
 struct router;
 
 struct router *router_new(void);
-void router_free(struct router *router);
 
 /* Takes a reference to the lane. NULL removes the path. */
 void router_set(struct router *router, const char *context_path, struct http_lane *lane);

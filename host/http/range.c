@@ -30,7 +30,7 @@ static bool overlaps(const struct http_ranges *ranges, struct http_range next) {
 
 enum range_result http_ranges_parse(struct str header, int64_t size, struct http_ranges *ranges) {
     ranges->count = 0;
-    if (!header.len || !str_equal_nocase(str_trim(str_split(&header, '=')), STR("bytes")))
+    if (!size || !header.len || !str_equal_nocase(str_trim(str_split(&header, '=')), STR("bytes")))
         return RANGE_WHOLE;
     for (struct str item; http_list_next(&header, ',', &item);) {
         struct http_range range;

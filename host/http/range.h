@@ -16,7 +16,7 @@ struct http_ranges {
 };
 
 enum range_result {
-    RANGE_WHOLE,         /* no header, or a unit other than bytes: send a 200 */
+    RANGE_WHOLE,         /* no header, another unit or an empty file: send a 200 */
     RANGE_PARTS,         /* send a 206 */
     RANGE_UNSATISFIABLE, /* malformed, past the end, overlapping or too many: send a 416 */
 };

@@ -186,10 +186,6 @@ const struct member *classfile_method(const struct classfile *file, struct str n
 /* Whether a list of Class constants, such as nest_members, holds this name. */
 bool classfile_lists(const struct classfile *file, struct index_list classes, struct str name);
 
-/* The body of the first attribute of that name. Its data is NULL if there is none. */
-struct bytes classfile_attribute(const struct classfile *file, struct attributes attributes,
-                                 struct str name);
-
 /* The source line of a bytecode offset, or 0. */
 unsigned classfile_line(const struct classfile *file, const struct code *code, size_t offset);
 

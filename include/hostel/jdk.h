@@ -18,7 +18,7 @@ struct jdk_module {
 
 struct jdk_class {
     const struct jdk_module *module; /* NULL if there is no such class */
-    uint32_t slot;                   /* unique to the class, and below jdk_slot_count */
+    uint32_t slot;                   /* unique to the class */
 };
 
 struct jdk *jdk_open(const char *home, struct error *err);
@@ -26,7 +26,6 @@ void jdk_close(struct jdk *jdk); /* NULL is fine */
 
 const char *jdk_home(const struct jdk *jdk);
 int jdk_release(const struct jdk *jdk); /* the feature release, such as 17 */
-size_t jdk_slot_count(const struct jdk *jdk);
 
 /* The module that holds a package, or NULL. */
 const struct jdk_module *jdk_package_module(const struct jdk *jdk, struct str package);

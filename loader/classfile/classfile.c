@@ -75,11 +75,6 @@ static struct bytes next_attribute(const struct classfile *file, struct attribut
     return (struct bytes){0};
 }
 
-struct bytes classfile_attribute(const struct classfile *file, struct attributes attributes,
-                                 struct str name) {
-    return next_attribute(file, &attributes, name);
-}
-
 const uint16_t *classfile_lines(struct arena *arena, const struct classfile *file,
                                 const struct code *code) {
     uint16_t *lines = ARENA_ARRAY(arena, uint16_t, code->bytecode.len);

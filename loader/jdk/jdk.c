@@ -138,10 +138,6 @@ int jdk_release(const struct jdk *jdk) {
     return jdk->release;
 }
 
-size_t jdk_slot_count(const struct jdk *jdk) {
-    return jdk->image.slot_count;
-}
-
 /* "/packages/a.b" lists the modules that have that directory, and says where it has no files. */
 const struct jdk_module *jdk_package_module(const struct jdk *jdk, struct str package) {
     char dotted[LONGEST_PACKAGE];

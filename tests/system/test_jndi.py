@@ -45,6 +45,22 @@ def test_web_xml_may_name_a_vendors_data_source_and_link_to_it(running):
     assert describe(running, "vendor") == describe(running, "linked") == "VENDOR EVE REGULAR"
 
 
+def test_a_data_source_of_web_xml_has_its_isolation_level(running):
+    sql = "select isolation_level from information_schema.sessions where session_id = session_id()"
+    query = urlencode({"source": "vendor", "sql": sql})
+    assert running.text(f"/pooled/query?{query}") == "SERIALIZABLE"
+
+
+def test_a_factorys_resource_is_closed_unless_its_close_method_is_empty(running, war):
+    running.deploy("parts", war)
+    running.text("/parts/lookup?kept")
+    running.text("/parts/lookup?closed")
+    running.undeploy("parts")
+    wait_until(lambda: "the end of closed" in running.log())
+    assert "the end of kept" not in running.log()
+    assert "closing kept" not in running.log()
+
+
 def test_entries_have_their_declared_types(running):
     assert running.text("/pooled/lookup?retries") == "Integer | 5"
     assert running.text("/pooled/lookup?added") == "String | text"
@@ -53,7 +69,7 @@ def test_entries_have_their_declared_types(running):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("wrong", '"many"'), ("jdbc/driverless", "no JDBC driver"), ("mail/session", "no factory")],
+    [("wrong", '"many"'), ("jdbc/driverless", "no JDBC driver"), ("mail/session", "no factory"), ("unready", "ExceptionInInitializerError"),],
 )
 def test_an_entry_that_cannot_be_made_says_why(running, name, cause):
     answer = running.text(f"/pooled/lookup?{name}")

@@ -48,6 +48,18 @@ def test_an_edit_to_a_page_in_a_folder_shows(running, tmp_path):
     wait_until(lambda: running.request("/edited/page.jsp").status == 404)
 
 
+def test_the_class_of_an_edited_page_is_let_go(running, tmp_path):
+    first = '<% application.setAttribute("old", new java.lang.ref.WeakReference<>(getClass())); %>1'
+    write_tree(tmp_path / "often", {"page.jsp": first})
+    page = (tmp_path / "often").rename(running.webapps / "often") / "page.jsp"
+    wait_until(lambda: running.request("/often/page.jsp").text == "1")
+    page.write_text(
+        '<% System.gc(); %><%= ((java.lang.ref.Reference<?>) application.getAttribute("old")).get() %>'
+    )
+    os.utime(page, (time.time() + 5,) * 2)
+    wait_until(lambda: running.request("/often/page.jsp").text == "null", pause=0.2)
+
+
 def test_a_page_that_does_not_compile_is_explained_in_the_log_alone(running):
     running.deploy("broken", pack({"page.jsp": b"\n<% int secretName = true; %>"}))
     response = running.request("/broken/page.jsp")

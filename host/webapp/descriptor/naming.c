@@ -58,6 +58,7 @@ void read_data_source(struct merge *merge, const struct xml_node *node) {
         {"password", "password"},
         {"max-pool-size", "maxTotal"},
         {"min-pool-size", "minIdle"},
+        {"isolation-level", "defaultTransactionIsolation"},
         {"server-name", "dataSource.serverName"},
         {"port-number", "dataSource.portNumber"},
         {"database-name", "dataSource.databaseName"},

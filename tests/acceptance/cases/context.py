@@ -19,7 +19,7 @@ def layout(fixtures: Fixtures) -> Layout:
     return Layout(
         webapps={
             "jakarta.war": configured(fixtures, "jakarta"),
-            "managed.war": pack(fixtures.app("context/managed")),
+            "managed.war": pack(fixtures.app("context/managed") | {"empty.txt": b""}),
             "complete.war": pack(fixtures.app("context/complete")),
             "tagged.war": pack(fixtures.app("context/tagged", libs=taglib)),
         },
@@ -131,6 +131,16 @@ group.table(
         "/managed/ask/injected": "42 | by default | hello | 0.5 | hello",
         "/managed/ask/calls": "inherited | own with 42 | init",
     },
+)
+group.table(
+    "an override of a marked method is called, and a target gives an entry its type",
+    {"/managed/heir/state": "set to 42 | 42", "/managed/heir/url": "there"},
+)
+group.case(
+    "a range of an empty file is ignored",
+    "/managed/empty.txt",
+    headers={"Range": "bytes=0-"},
+    status=200,
 )
 group.table(
     "metadata-complete turns off @Resource and @PostConstruct",

@@ -120,3 +120,29 @@ Test(config, a_file_with_the_other_ending_is_not_ignored) {
     cr_assert_null(config_load(test_path(""), &err));
     cr_expect_not_null(strstr(err.message, "rename it to hostel.yaml"), "%s", err.message);
 }
+
+static void expect_refused_discreetly(const char *text, const char *cause) {
+    struct error err = {0};
+    expect_refused(text, cause);
+    cr_assert_null(config_load(test_path(""), &err));
+    cr_expect_null(strstr(err.message, "s3cret"), "%s", err.message);
+}
+
+#define SOURCE "defaults:\n datasources:\n  db:\n   url: x\n   password: "
+
+Test(config, a_password_that_yaml_would_swallow_is_refused) {
+    expect_refused_discreetly(SOURCE "!s3cret\n", ":5: a value that starts with ! or &");
+    expect_refused_discreetly(SOURCE "&s3cret\n", ":5: a value that starts with ! or &");
+    expect_refused_discreetly(SOURCE "!s3cret more\n", "must be in quotes");
+    cr_expect_str_eq(load(SOURCE "'!a'\n")->defaults.datasources.items[0].password, "!a");
+    cr_expect_str_eq(load(SOURCE "&shared b\n")->defaults.datasources.items[0].password, "b");
+    cr_expect_null(load(SOURCE "\n")->defaults.datasources.items[0].password);
+}
+
+Test(config, a_message_repeats_no_password) {
+    expect_refused_discreetly("defaults: {datasources: {db: {url: x, password=s3cret}}}",
+                              "'password' needs a colon and a space");
+    expect_refused_discreetly("defaults: {datasources: {db: {url: x, password:s3cret}}}",
+                              "'password' needs a colon and a space");
+    expect_refused_discreetly("jvm: {options: -Ddb.password=it's3cret}", "open quote");
+}

@@ -203,7 +203,7 @@ Test(range, is_clipped_skipped_or_refused) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         cr_expect_str_eq(ranges_of(rows[i][0], 10), rows[i][1], "row %zu", i);
-    cr_expect_str_eq(ranges_of("bytes=0-,-1", 0), "416");
+    cr_expect_str_eq(ranges_of("bytes=0-,-1", 0), "whole");
 }
 
 Test(range, never_leaves_the_file) {

@@ -8,7 +8,9 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Hashtable;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 
 import javax.naming.CompositeName;
@@ -49,11 +51,11 @@ final class Declared {
             try {
                 object =
                         switch (entry[0]) {
-                            case "value" -> value(entry[3]);
+                            case "value" -> Values.parse(entry[3], model.loader.loadClass(type), model.loader);
                             case "pool" -> pool();
                             default -> fromFactory(parent);
                         };
-            } catch (Exception e) {
+            } catch (Exception | LinkageError | ServiceConfigurationError e) {
                 Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
                 throw (NamingException)
                         new ConfigurationException(name + " cannot be made as a " + type)
@@ -66,42 +68,21 @@ final class Declared {
     }
 
     /** Ends a pool, or an object whose declaration names a closeMethod. */
-    synchronized void close() throws ReflectiveOperationException {
+    synchronized void close() throws Exception {
         closed = true;
-        boolean closeable = !entry[0].equals("value") && object instanceof AutoCloseable;
-        String method =
-                closeable && attribute("closeMethod") == null ? "close" : attribute("closeMethod");
-        if (object != null && method != null) {
+        if (object == null || entry[0].equals("value")) {
+            return;
+        }
+        String method = Objects.requireNonNullElse(attribute("closeMethod"), "close");
+        if (method.equals("close") && object instanceof AutoCloseable closeable) {
+            closeable.close();
+        } else if (attribute("closeMethod") != null && !method.isEmpty()) {
             object.getClass().getMethod(method).invoke(object);
         }
     }
 
     private String attribute(String key) {
         return entry[0].equals("object") ? Model.pairs(entry, 3).get(key) : null;
-    }
-
-    private Object value(String text) throws ReflectiveOperationException {
-        Class<?> wanted = Class.forName(type, true, model.loader);
-        if (wanted == String.class) {
-            return text;
-        } else if (wanted == Class.class) {
-            return Class.forName(text.strip(), false, model.loader);
-        } else if (wanted == Character.class) {
-            if (text.length() != 1) {
-                throw new IllegalArgumentException("\"" + text + "\" is not one character");
-            }
-            return text.charAt(0);
-        }
-        boolean decodes =
-                wanted == Byte.class
-                        || wanted == Short.class
-                        || wanted == Integer.class
-                        || wanted == Long.class;
-        if (decodes || wanted.isEnum() || wanted.getName().startsWith("java.lang.")) {
-            return wanted.getMethod(decodes ? "decode" : "valueOf", String.class)
-                    .invoke(null, text.strip());
-        }
-        return wanted.getConstructor(String.class).newInstance(text);
     }
 
     private Object pool() throws ReflectiveOperationException, SQLException {

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 
 /** An app's ServletContext, and the request side's way to its servlets, filters and listeners. */
 public final class Context extends Configurator {
@@ -277,23 +278,23 @@ public final class Context extends Configurator {
     public void setAttribute(String key, Object value) {
         Objects.requireNonNull(key, "the attribute's name is null");
         Object old = value == null ? attributes.remove(key) : attributes.put(key, value);
-        if (old == null && value == null) {
-            return;
+        if (listeners.contextAttribute.length > 0 && (old != null || value != null)) {
+            tell(
+                    listeners.contextAttribute,
+                    old == null ? ServletContextAttributeListener::attributeAdded
+                        : value == null ? ServletContextAttributeListener::attributeRemoved
+                        : ServletContextAttributeListener::attributeReplaced,
+                    new ServletContextAttributeEvent(main, key, old == null ? value : old));
         }
-        for (EventListener each : listeners.contextAttribute) {
-            ServletContextAttributeListener listener = (ServletContextAttributeListener) each;
-            ServletContextAttributeEvent event =
-                    new ServletContextAttributeEvent(main, key, old == null ? value : old);
+    }
+
+    /** A listener that fails keeps neither the others nor the caller from going on. */
+    <L, E> void tell(L[] audience, BiConsumer<L, E> method, E event) {
+        for (L listener : audience) {
             try {
-                if (old == null) {
-                    listener.attributeAdded(event);
-                } else if (value == null) {
-                    listener.attributeRemoved(event);
-                } else {
-                    listener.attributeReplaced(event);
-                }
+                method.accept(listener, event);
             } catch (RuntimeException e) {
-                log("listener " + listener.getClass().getName() + " failed on attribute " + key, e);
+                log("listener " + listener.getClass().getName() + " failed", e);
             }
         }
     }

@@ -1,6 +1,7 @@
 package hostel.jakarta;
 
 import hostel.core.Model;
+import hostel.naming.Values;
 
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
@@ -24,7 +25,6 @@ final class Injection {
     private record Target(AccessibleObject member, Class<?> type, String name, String lookup) {}
 
     private final Model model;
-    private final Class<?> type;
     private final boolean readsAnnotations;
     private final List<Target> targets = new ArrayList<>();
     private final List<Method> postConstruct = new ArrayList<>();
@@ -32,7 +32,6 @@ final class Injection {
 
     Injection(Model model, Class<?> type) {
         this.model = model;
-        this.type = type;
         readsAnnotations = !model.flag("metadata complete");
         collect(type);
     }
@@ -48,12 +47,12 @@ final class Injection {
         }
         Map<String, String> names = Model.pairs(declared, 2);
         for (Method method : part.getDeclaredMethods()) {
-            if (method.isBridge() || isOverridden(method)) {
+            if (method.isBridge()) {
                 continue;
             }
             String name = method.getName();
             if (name.length() > 3 && name.startsWith("set") && method.getParameterCount() == 1) {
-                String property = Character.toLowerCase(name.charAt(3)) + name.substring(4);
+                String property = propertyOf(name);
                 addTarget(
                         method,
                         method.getParameterTypes()[0],
@@ -72,20 +71,18 @@ final class Injection {
         }
     }
 
-    private boolean isOverridden(Method method) {
-        if (Modifier.isPrivate(method.getModifiers())) {
-            return false;
-        }
-        for (Class<?> below = type;
-                below != method.getDeclaringClass();
-                below = below.getSuperclass()) {
-            try {
-                if (!below.getDeclaredMethod(method.getName(), method.getParameterTypes())
-                        .isBridge()) {
-                    return true;
-                }
-            } catch (NoSuchMethodException e) {
-                continue;
+    /** As JavaBeans has it: "size" for setSize, but "URL" for setURL. */
+    private static String propertyOf(String setter) {
+        return setter.length() > 4 && Character.isUpperCase(setter.charAt(4))
+                ? setter.substring(3)
+                : Character.toLowerCase(setter.charAt(3)) + setter.substring(4);
+    }
+
+    private static boolean overridesAny(Method callback, List<Method> earlier) {
+        for (Method above : earlier) {
+            if (!Modifier.isPrivate(above.getModifiers())
+                    && above.getName().equals(callback.getName())) {
+                return true;
             }
         }
         return false;
@@ -126,13 +123,20 @@ final class Injection {
                                 + method);
             }
             method.setAccessible(true);
-            callbacks.add(method);
+            // An override runs in its superclass's turn, marked or not, but only once.
+            if (!overridesAny(method, callbacks)) {
+                callbacks.add(method);
+            }
         }
     }
 
     void start(Object object) throws ReflectiveOperationException, NamingException {
         for (Target target : targets) {
             Object value = valueFor(target);
+            if (value instanceof String text && !target.type.isInstance(text)) {
+                // An entry that declares no type has its member's.
+                value = Values.parse(text, target.type, model.loader);
+            }
             if (value != null && target.member instanceof Field field) {
                 field.set(object, value);
             } else if (value != null) {

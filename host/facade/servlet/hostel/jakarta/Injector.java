@@ -7,8 +7,9 @@ import jakarta.servlet.ServletException;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Collections;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.WeakHashMap;
 
 /** Makes the objects that the container manages for an app, and ends them. */
 public final class Injector {
@@ -16,7 +17,9 @@ public final class Injector {
     private static final Object PLAIN = new Object();
 
     private final Model model;
-    private final Map<Class<?>, Object> plans = new ConcurrentHashMap<>();
+
+    /** Weak, since each edit of a page makes a new class. */
+    private final Map<Class<?>, Object> plans = Collections.synchronizedMap(new WeakHashMap<>());
 
     Injector(Model model) {
         this.model = model;

@@ -23,7 +23,7 @@ final class Listeners {
 
     ServletRequestListener[] request = {};
     ServletRequestAttributeListener[] requestAttribute = {};
-    volatile EventListener[] contextAttribute = {};
+    volatile ServletContextAttributeListener[] contextAttribute = {};
 
     synchronized void add(EventListener listener, boolean isDeclared) {
         all.add(isDeclared ? declared++ : all.size(), listener);

@@ -70,24 +70,13 @@ final class Request extends RequestBody {
             throw new IllegalArgumentException("an attribute needs a name");
         }
         Object old = value == null ? attributes().remove(name) : attributes().put(name, value);
-        if (old == null && value == null) {
-            return;
-        }
-        for (ServletRequestAttributeListener listener : context.listeners.requestAttribute) {
-            var event =
-                    new ServletRequestAttributeEvent(
-                            context, this, name, old == null ? value : old);
-            try {
-                if (old == null) {
-                    listener.attributeAdded(event);
-                } else if (value == null) {
-                    listener.attributeRemoved(event);
-                } else {
-                    listener.attributeReplaced(event);
-                }
-            } catch (RuntimeException e) {
-                context.log("A request attribute listener failed", e);
-            }
+        if (context.listeners.requestAttribute.length > 0 && (old != null || value != null)) {
+            context.tell(
+                    context.listeners.requestAttribute,
+                    old == null ? ServletRequestAttributeListener::attributeAdded
+                        : value == null ? ServletRequestAttributeListener::attributeRemoved
+                        : ServletRequestAttributeListener::attributeReplaced,
+                    new ServletRequestAttributeEvent(context, this, name, old == null ? value : old));
         }
     }
 
