@@ -68,7 +68,8 @@ static void add_pool_attribute(GPtrArray *answer, struct arena *arena, struct pa
             add_driver_property(answer, arena, name, value.data ? value : STR(""));
         }
     } else if (strcmp(attribute.name, "defaultTransactionIsolation") == 0) {
-        bool is_short = g_ascii_isalpha(attribute.value[0]) && !g_str_has_prefix(attribute.value, "TRANSACTION_");
+        bool is_short = g_ascii_isalpha(attribute.value[0]) &&
+                        !g_str_has_prefix(attribute.value, "TRANSACTION_");
         add_pair(answer, "transactionIsolation",
                  arena_printf(arena, "%s%s", is_short ? "TRANSACTION_" : "", attribute.value));
     }

@@ -69,7 +69,12 @@ def test_entries_have_their_declared_types(running):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("wrong", '"many"'), ("jdbc/driverless", "no JDBC driver"), ("mail/session", "no factory"), ("unready", "ExceptionInInitializerError"),],
+    [
+        ("wrong", '"many"'),
+        ("jdbc/driverless", "no JDBC driver"),
+        ("mail/session", "no factory"),
+        ("unready", "ExceptionInInitializerError"),
+    ],
 )
 def test_an_entry_that_cannot_be_made_says_why(running, name, cause):
     answer = running.text(f"/pooled/lookup?{name}")

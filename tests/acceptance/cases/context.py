@@ -136,7 +136,7 @@ group.table(
     "an override of a marked method is called, and a target gives an entry its type",
     {"/managed/heir/state": "set to 42 | 42", "/managed/heir/url": "there"},
 )
-group.case(
+group.exchange(
     "a range of an empty file is ignored",
     "/managed/empty.txt",
     headers={"Range": "bytes=0-"},

@@ -51,7 +51,9 @@ final class Declared {
             try {
                 object =
                         switch (entry[0]) {
-                            case "value" -> Values.parse(entry[3], model.loader.loadClass(type), model.loader);
+                            case "value" ->
+                                    Values.parse(
+                                            entry[3], model.loader.loadClass(type), model.loader);
                             case "pool" -> pool();
                             default -> fromFactory(parent);
                         };

@@ -23,7 +23,6 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
-import java.util.EventListener;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -281,9 +280,11 @@ public final class Context extends Configurator {
         if (listeners.contextAttribute.length > 0 && (old != null || value != null)) {
             tell(
                     listeners.contextAttribute,
-                    old == null ? ServletContextAttributeListener::attributeAdded
-                        : value == null ? ServletContextAttributeListener::attributeRemoved
-                        : ServletContextAttributeListener::attributeReplaced,
+                    old == null
+                            ? ServletContextAttributeListener::attributeAdded
+                            : value == null
+                                    ? ServletContextAttributeListener::attributeRemoved
+                                    : ServletContextAttributeListener::attributeReplaced,
                     new ServletContextAttributeEvent(main, key, old == null ? value : old));
         }
     }

@@ -73,10 +73,13 @@ final class Request extends RequestBody {
         if (context.listeners.requestAttribute.length > 0 && (old != null || value != null)) {
             context.tell(
                     context.listeners.requestAttribute,
-                    old == null ? ServletRequestAttributeListener::attributeAdded
-                        : value == null ? ServletRequestAttributeListener::attributeRemoved
-                        : ServletRequestAttributeListener::attributeReplaced,
-                    new ServletRequestAttributeEvent(context, this, name, old == null ? value : old));
+                    old == null
+                            ? ServletRequestAttributeListener::attributeAdded
+                            : value == null
+                                    ? ServletRequestAttributeListener::attributeRemoved
+                                    : ServletRequestAttributeListener::attributeReplaced,
+                    new ServletRequestAttributeEvent(
+                            context, this, name, old == null ? value : old));
         }
     }
 
