@@ -62,17 +62,23 @@ static GHashTable *statuses(const struct bundle_status *list, size_t count) {
     return by_file;
 }
 
-static void log_changes(GHashTable *before, const struct bundle_status *list, size_t count) {
+/* Returns whether there were any. */
+static bool log_changes(GHashTable *before, const struct bundle_status *list, size_t count) {
+    bool changed = false;
     for (size_t i = 0; i < count && !list[i].is_extra; i++) {
         const struct bundle_status *old = g_hash_table_lookup(before, list[i].file);
-        if (!old || old->loader != list[i].loader || g_strcmp0(old->failure, list[i].failure) != 0)
+        if (!old || old->loader != list[i].loader ||
+            g_strcmp0(old->failure, list[i].failure) != 0) {
             log_status(&list[i]);
+            changed = true;
+        }
         g_hash_table_remove(before, list[i].file);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, before);
     for (void *file; g_hash_table_iter_next(&each, &file, NULL);)
         log_info(NULL, "bundles/%s: removed", (const char *)file);
+    return changed || g_hash_table_size(before) > 0;
 }
 
 bool bundle_folder_update(struct bundles *bundles, GPtrArray *rewired) {
@@ -82,13 +88,13 @@ bool bundle_folder_update(struct bundles *bundles, GPtrArray *rewired) {
     g_autoptr(GHashTable) before = statuses(list, count);
     const char *refused_before = bundles_refusal(bundles, arena);
     struct error err = {0};
-    bool ok = bundles_update(bundles, rewired, &err);
-    if (ok) {
+    bool matters = false;
+    if (bundles_update(bundles, rewired, &err)) {
         list = bundles_list(bundles, arena, &count);
-        log_changes(before, list, count);
+        matters = log_changes(before, list, count) || (rewired && rewired->len > 0);
     } else if (g_strcmp0(refused_before, err.message) != 0) {
         log_error(NULL, "the change to bundles/ is refused: %s", err.message);
     }
     arena_free(arena);
-    return ok;
+    return matters;
 }

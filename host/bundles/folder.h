@@ -13,5 +13,6 @@ struct bundles *bundle_folder_read(const struct config *config, struct loader *c
 struct bundles *bundle_folder_open(const struct config *config, struct loader *common,
                                    const char *store, void (*retry)(void));
 
-/* bundles_update, with what it changed or refused written to the log. */
+/* bundles_update, with what it changed or refused written to the log. Returns whether any app may
+ * have to act: false if it was refused, or changed nothing. */
 bool bundle_folder_update(struct bundles *bundles, GPtrArray *rewired);

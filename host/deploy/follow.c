@@ -58,10 +58,12 @@ static void fall_back(struct app *app) {
         log_error(app->name, "that did not start either: %s", err.message);
 }
 
-static bool lacks_bundle(const struct error *err) {
+/* A missing class is only a hint, which is not worth pausing a version that runs. */
+static bool lacks_bundle(const struct app *app, const struct error *err) {
+    bool lacks_class = strstr(err->message, "NoClassDefFoundError") ||
+                       strstr(err->message, "ClassNotFoundException");
     return strstr(err->message, BUNDLES_UNRESOLVED) ||
-           strstr(err->message, "NoClassDefFoundError") ||
-           strstr(err->message, "ClassNotFoundException");
+           (lacks_class && (!app->running || app->settings->redeploy == REDEPLOY_OVERLAP));
 }
 
 /* Runs what was last seen in the drop folder. `known` is the result of current_if_dropped. */
@@ -69,9 +71,9 @@ static bool run_dropped(struct app *app, const struct version *known, struct err
     bool had_none = !app->running;
     bool ok = app->seen.kind == APP_FOLDER ? run_folder(app, err) : run_archive(app, known, err);
     app_record(app, ok, err);
-    app->awaits_bundle = !ok && lacks_bundle(err);
     if (!ok && !known && had_none && app->seen.kind != APP_FOLDER)
         fall_back(app);
+    app->awaits_bundle = !ok && lacks_bundle(app, err);
     return ok;
 }
 

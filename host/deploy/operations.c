@@ -90,7 +90,11 @@ static bool rewire(struct app *app, struct request request, struct error *err) {
     log_info(app->name, "its bundles have changed");
     if (is_waiting && follow_again(app, err))
         return true;
-    return app->running && request.is_outdated && reload(app, request, err);
+    if (!app->running || !request.is_outdated)
+        return false;
+    bool ok = reload(app, request, err);
+    app->awaits_bundle |= !app->running; /* this change brought it down, so the next may mend it */
+    return ok;
 }
 
 static bool roll_back(struct app *app, struct request request, struct error *err) {

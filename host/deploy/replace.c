@@ -110,6 +110,7 @@ void app_take_out(struct app *app) {
         log_forget(app->name);
     }
     app->present = false;
+    app->awaits_bundle = false;
 }
 
 bool app_prepare(struct app *app, const char *archive, enum app_kind kind, bool move,

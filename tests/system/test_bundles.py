@@ -11,6 +11,7 @@ from support.load import Load
 from support.program import hostel
 
 MANIFEST = "META-INF/MANIFEST.MF"
+JAKARTA = "https://jakarta.ee/xml/ns/jakartaee"
 OLD = 'greeting;version="[1,2)"'
 
 
@@ -169,6 +170,26 @@ def test_a_replacement_that_lacks_a_bundle_takes_over_when_it_comes(host, greeti
     wait_until(lambda: host.text("/shop/text") == "1.1", "the older version to be rewired")
     host.write({"bundles/greeting-2.jar": greeting("2")})
     wait_until(lambda: host.text("/shop/text") == "2", "the replacement")
+
+
+@pytest.fixture
+def eager():
+    """A WAR that cannot start, for want of a class in the package that it imports."""
+    listener = "<listener><listener-class>greeting.Listener</listener-class></listener>"
+    return pack(
+        {
+            MANIFEST: b"Import-Package: greeting\n",
+            "WEB-INF/web.xml": f'<web-app xmlns="{JAKARTA}">{listener}</web-app>'.encode(),
+            "index.html": b"up",
+        }
+    )
+
+
+def test_an_app_that_missed_a_class_is_tried_again(host, greeting, eager):
+    host.write({"webapps/shop.war": eager}).start()
+    assert "greeting.Listener" in host.app("shop")["error"]
+    host.write({"bundles/greeting.jar": greeting("1")})
+    wait_until(lambda: host.log().count("not deployed") == 2, "a second try")
 
 
 def test_headers_from_a_build_tool_stop_no_war(host, greeting, user):
