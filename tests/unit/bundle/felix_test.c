@@ -108,7 +108,7 @@ static void write_bundle(const char *graph, int number, struct packages *host, b
     size_t count = 1;
     bool exports[PACKAGES];
     for (int p = 0; p < PACKAGES; p++) {
-        bool is_barred = packages->imported[p] || packages->required[p] ||
+        bool is_barred = (simple && packages->imported[p]) || packages->required[p] ||
                          (is_requirable && (is_fragment || (!simple && p >= PACKAGES_OF_N0)));
         exports[p] = roll(5) < 2 && !is_barred;
         packages->exported[p] |= exports[p];
@@ -118,8 +118,7 @@ static void write_bundle(const char *graph, int number, struct packages *host, b
         }
     }
     add_exports(manifest, exports, simple);
-    add_imports(manifest, packages, !simple && !is_fragment && !is_requirable,
-                is_fragment && !simple);
+    add_imports(manifest, packages, !simple && !is_requirable, is_fragment && !simple);
     if (roll(4) == 0 && simple)
         g_string_append_printf(manifest, "\nDynamicImport-Package: %s",
                                roll(2) ? "*" : "p1;version=2");
