@@ -16,8 +16,10 @@ static const struct {
     [LIBRARY_POOL] = {"connection pool", "pool", NULL, GROUP_PUBLIC},
 };
 
-static const char *const lent_by_jasper[] = {
-    "org/apache/el/",
+static const char *const lent_by_jasper[] = {"org/apache/el/", NULL};
+
+/* A precompiled page must link to the engine that runs it, whatever its WAR bundles. */
+static const char *const imposed_by_jasper[] = {
     "org/apache/jasper/runtime/",
     "org/apache/jasper/el/",
     "org/apache/jasper/JasperException",
@@ -75,6 +77,7 @@ void libraries_lend(struct loader *app, bool javax) {
     if (!parent)
         parent = loader_ref(system);
     enum host_library jasper = javax ? LIBRARY_JASPER_JAVAX : LIBRARY_JASPER_JAKARTA;
+    loader_add_override(app, imposed_by_jasper, provide_library, GINT_TO_POINTER(jasper));
     loader_add_fallback(app, lent_by_jasper, provide_library, GINT_TO_POINTER(jasper));
     loader_add_fallback(app, lent_by_facade, provide_itself, system);
 }

@@ -160,6 +160,10 @@ void loader_set_sees(struct loader *loader, unsigned sees);
 void loader_add_fallback(struct loader *loader, const char *const *prefixes,
                          struct loader *(*provider)(void *arg), void *arg);
 
+/* The same, but asked right after the JDK, as the API is: the loader's own copies lose. */
+void loader_add_override(struct loader *loader, const char *const *prefixes,
+                         struct loader *(*provider)(void *arg), void *arg);
+
 /* The first copy of a file or directory in the loader's own index, with no delegation. */
 const struct entry *loader_entry(const struct loader *loader, struct str name);
 

@@ -10,6 +10,7 @@ struct fallback {
     const char *const *prefixes;
     struct loader *(*provider)(void *arg);
     void *arg;
+    enum reason step; /* REASON_FALLBACK, or REASON_API for an override */
 };
 
 /* Every struct loader is the start of one of these. */

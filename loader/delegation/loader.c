@@ -205,8 +205,14 @@ void loader_set_sees(struct loader *loader, unsigned sees) {
 
 void loader_add_fallback(struct loader *loader, const char *const *prefixes,
                          struct loader *(*provider)(void *arg), void *arg) {
-    struct fallback fallback = {prefixes, provider, arg};
+    struct fallback fallback = {prefixes, provider, arg, REASON_FALLBACK};
     g_array_append_val(state_of(loader)->fallbacks, fallback);
+}
+
+void loader_add_override(struct loader *loader, const char *const *prefixes,
+                         struct loader *(*provider)(void *arg), void *arg) {
+    struct fallback override = {prefixes, provider, arg, REASON_API};
+    g_array_append_val(state_of(loader)->fallbacks, override);
 }
 
 const struct entry *loader_entry(const struct loader *loader, struct str name) {

@@ -137,17 +137,18 @@ static void ask_jdk(struct search *search, const struct loader *loader, enum rea
     ask(search, loader, reason);
 }
 
-static void ask_fallbacks(struct search *search, const struct loader *loader) {
+static void ask_fallbacks(struct search *search, const struct loader *loader, enum reason step) {
     const GArray *fallbacks = state_of(loader)->fallbacks;
     for (size_t i = 0; i < fallbacks->len && !search->found.loader && !search->is_closed; i++) {
         const struct fallback *fallback = &g_array_index(fallbacks, struct fallback, i);
-        const struct loader *provider = has_any_prefix(search->name, fallback->prefixes)
-                                            ? fallback->provider(fallback->arg)
-                                            : NULL;
+        const struct loader *provider =
+            fallback->step == step && has_any_prefix(search->name, fallback->prefixes)
+                ? fallback->provider(fallback->arg)
+                : NULL;
         if (provider) {
             unsigned sees = search->sees;
             search->sees = provider->sees;
-            ask(search, provider, REASON_FALLBACK);
+            ask(search, provider, step);
             search->sees = sees;
         }
     }
@@ -168,7 +169,7 @@ static void walk(struct search *search, const struct loader *loader, enum reason
         ask(search, loader, reason);
         walk(search, loader->parent, upwards);
     }
-    ask_fallbacks(search, loader);
+    ask_fallbacks(search, loader, REASON_FALLBACK);
 }
 
 /* ---- Wires ---- */
@@ -266,6 +267,7 @@ static struct found run(struct search search, const struct loader *loader) {
     if (is_java || !is_bundle)
         ask_jdk(&search, loader, REASON_JDK);
     search.is_closed = is_java && (search.is_class || is_bundle);
+    ask_fallbacks(&search, loader, REASON_API);
 
     if (loader->wiring) {
         search.package = search.wants_directory ? search.name : str_before_last(search.name, '/');

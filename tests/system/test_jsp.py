@@ -76,7 +76,11 @@ def test_a_war_may_bundle_another_jasper_and_el(running):
     assert running.text("/bundling/page.jsp") == "3 7"
 
 
-def test_a_precompiled_page_runs_without_its_source(running):
+@pytest.mark.parametrize(
+    "bundled", [(), ("api",), ("api", "jasper", "jasper-el", "juli", "util")], ids=len
+)
+def test_a_precompiled_page_runs_without_its_source(running, bundled):
+    """tomcat-embed-core holds the classes of "api", and tomcat-embed-jasper those of "jasper"."""
     source = b'<%@ taglib prefix="t" tagdir="/WEB-INF/tags" %><t:sum/>'
     running.deploy("source", pack({"early.jsp": source, "WEB-INF/tags/sum.tag": SUM}))
     assert running.text("/source/early.jsp") == "3 7"
@@ -89,8 +93,10 @@ def test_a_precompiled_page_runs_without_its_source(running):
       <servlet><servlet-name>a</servlet-name><servlet-class>org.apache.jsp.early_jsp</servlet-class></servlet>
       <servlet-mapping><servlet-name>a</servlet-name><url-pattern>/early.jsp</url-pattern></servlet-mapping>
     </web-app>"""
+    app |= {f"WEB-INF/lib/{part}.jar": system_jar(f"tomcat10-{part}.jar") for part in bundled}
     running.deploy("precompiled", pack(app))
     assert running.text("/precompiled/early.jsp") == "3 7"
+    running.undeploy("source")
 
 
 def test_an_app_sees_neither_the_compiler_nor_service_files(running):
