@@ -39,8 +39,7 @@ void check_job_cancel(struct check_job *job);
 /* Not during a run. NULL is fine. */
 void check_job_free(struct check_job *job);
 
-struct check_report *check_report_ref(struct check_report *report);
-void check_report_unref(struct check_report *report); /* NULL is fine */
+void check_report_free(struct check_report *report); /* NULL is fine */
 
 /* A new object for the caller: {"classes", "errors", "warnings", "infos", "findings": [...]}. */
 json_t *check_report_json(const struct check_report *report);

@@ -79,7 +79,7 @@ struct check_report *report_new(const json_t *json, bool cached) {
         return NULL;
     size_t errors = count_at(json, "errors"), warnings = count_at(json, "warnings");
     size_t infos = count_at(json, "infos"), classes = count_at(json, "classes");
-    struct stored_report *stored = g_atomic_rc_box_new(struct stored_report);
+    struct stored_report *stored = g_new(struct stored_report, 1);
     stored->json = json_dumps(json, JSON_COMPACT);
     stored->report = (struct check_report){
         .errors = errors,
@@ -94,20 +94,14 @@ struct check_report *report_new(const json_t *json, bool cached) {
     return &stored->report;
 }
 
-struct check_report *check_report_ref(struct check_report *report) {
-    return g_atomic_rc_box_acquire(report);
-}
-
-static void clear_report(void *box) {
-    struct stored_report *stored = box;
+void check_report_free(struct check_report *report) {
+    if (!report)
+        return;
+    struct stored_report *stored = (struct stored_report *)report;
     free(stored->json);
-    g_free((char *)stored->report.summary);
-    g_free((char *)stored->report.first_errors);
-}
-
-void check_report_unref(struct check_report *report) {
-    if (report)
-        g_atomic_rc_box_release_full(report, clear_report);
+    g_free((char *)report->summary);
+    g_free((char *)report->first_errors);
+    g_free(stored);
 }
 
 json_t *check_report_json(const struct check_report *report) {

@@ -131,6 +131,6 @@ int command_check(int argc, char **argv) {
         report_print(stdout, report, all);
     }
     int status = report->errors ? EXIT_FAULT : EXIT_FINE;
-    check_report_unref(report);
+    check_report_free(report);
     return status;
 }

@@ -36,8 +36,8 @@ static struct host host;
 static void hide_settings_from_apps(void) {
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++) {
-        if (g_str_has_prefix(*name, "HOSTEL_")) {
-            char *value = getenv(*name);
+        char *value = g_str_has_prefix(*name, "HOSTEL_") ? getenv(*name) : NULL;
+        if (value) {
             explicit_bzero(value, strlen(value)); /* which clears it from /proc/self/environ too */
             g_unsetenv(*name);
         }

@@ -47,7 +47,7 @@ struct instance *instance_ref(struct instance *instance) {
 
 static void clear_instance(void *data) {
     struct instance *instance = data;
-    check_report_unref(instance->report);
+    check_report_free(instance->report);
     check_job_free(instance->check);
     webapp_free(instance->webapp);
     app_unref(instance->app);

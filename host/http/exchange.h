@@ -122,16 +122,11 @@ struct http_fields exchange_reply_headers(const struct exchange *exchange);
 /* Declares the body's length; -1 takes that back. Bytes beyond it are dropped, and a reply that
  * ends short of it closes the connection. A reply that ends uncommitted needs none. */
 void exchange_set_length(struct exchange *exchange, int64_t length);
-int64_t exchange_length(const struct exchange *exchange);
 
 /* ---- The reply's body. HEAD, 204, 205 and 304 replies drop it by themselves. ---- */
 
-/* Bytes gather in a buffer; one more than it holds commits the reply. 8192 at first, at most 64
- * MiB. Set it before writing. */
-void exchange_set_buffer_size(struct exchange *exchange, size_t size);
-size_t exchange_buffer_size(const struct exchange *exchange);
-
-/* These wait while the client is behind, and return false once it is gone or the reply ended.
+/* Bytes gather in a buffer of 8 KB; one more than it holds commits the reply.
+ * These wait while the client is behind, and return false once it is gone or the reply ended.
  * A reply that ends right after a flush may still leave in one piece, with a Content-Length. */
 bool exchange_write(struct exchange *exchange, const void *data, size_t size);
 bool exchange_flush(struct exchange *exchange); /* commits */
@@ -139,8 +134,7 @@ bool exchange_flush(struct exchange *exchange); /* commits */
 bool exchange_committed(const struct exchange *exchange);
 int64_t exchange_written(const struct exchange *exchange); /* buffered bytes included */
 
-/* Before the commit: drops the buffered bytes; or those, the status, the length and the headers. */
-void exchange_reset_buffer(struct exchange *exchange);
+/* Before the commit: drops the buffered bytes, the status, the length and the headers. */
 void exchange_reset(struct exchange *exchange);
 
 /* Has the reply sent in chunks, so that it can end in trailers. False if it is committed, has a

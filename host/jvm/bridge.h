@@ -23,8 +23,7 @@ void *jvm_symbol(const char *name);
 /* The JVM's options: hostel's defaults, then the user's, which win. */
 GPtrArray *jvm_options(const struct jvm_launch *launch, const char *jdk_home);
 
-/* The options that the user gave, in the settings or in the JVM's own environment variables. */
-GPtrArray *jvm_user_options(const struct jvm_settings *settings);
+/* Whether any of the options starts with one of the prefixes. */
 bool jvm_options_have(const GPtrArray *options, const char *const *prefixes);
 
 /* hosting.c: turns a fresh JVM into one that hosts apps, and winds that up. */

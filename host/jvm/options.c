@@ -51,7 +51,8 @@ static void add_from_variable(GPtrArray *options, const char *variable) {
             g_ptr_array_add(options, g_strdup(*word));
 }
 
-GPtrArray *jvm_user_options(const struct jvm_settings *settings) {
+/* The options that the user gave, in the settings or in the JVM's own environment variables. */
+static GPtrArray *user_options(const struct jvm_settings *settings) {
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
     add_from_variable(options, "JAVA_TOOL_OPTIONS");
     g_ptr_array_extend_and_steal(options, configured_options(settings));
@@ -86,7 +87,7 @@ static void add_hosting_options(GPtrArray *options, const struct jvm_launch *lau
     g_autofree char *class_path = g_strjoinv(":", jars);
     g_ptr_array_add(options, g_strconcat("-Djava.class.path=", class_path, NULL));
 
-    g_autoptr(GPtrArray) users = jvm_user_options(launch->settings);
+    g_autoptr(GPtrArray) users = user_options(launch->settings);
     if (!jvm_options_have(users, (const char *[]){"-Djava.util.logging.manager",
                                                   "-Djava.util.logging.config.", NULL}))
         g_ptr_array_add(options, g_strdup("-Djava.util.logging.manager=hostel.core.AppLogManager"));

@@ -194,6 +194,7 @@ enum { PATH_HALF = 20 };
 
 static void keep_path(struct survey *survey, struct site *site) {
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct step));
+    site->reach = site->node.reach;
     int offset = -1;
     for (const struct node *node = &site->node; node; node = node->via) {
         struct step step = {node, offset};
@@ -208,7 +209,6 @@ static void keep_path(struct survey *survey, struct site *site) {
     struct step *path = ARENA_ARRAY(survey->linker.arena, struct step, steps->len);
     for (size_t i = 0; i < steps->len; i++)
         path[i] = g_array_index(steps, struct step, steps->len - 1 - i);
-    site->reach = site->node.reach;
     site->path = path;
     site->path_length = steps->len;
 }

@@ -65,11 +65,11 @@ def test_deploy_explain_a_conflict_and_undeploy(page, host, fixtures, tmp_path):
     page.find(".empty", "No finding matches")
 
     page.press("button", "Undeploy")
-    page.press("dialog button", "Cancel")
+    page.press("dialog[open] button", "Cancel")
     assert host.app("shop")
-    page.find("button:not([aria-busy])", "Undeploy")
+    page.find("main button:not([aria-busy])", "Undeploy")
     page.press("button", "Undeploy")
-    page.press("dialog button", "Undeploy")
+    page.press("dialog[open] button", "Undeploy")
     page.find("h1", "Apps")
     assert host.app("shop") is None
 

@@ -1,8 +1,6 @@
 /* The reply's status, headers and trailers, until the commit fixes them. */
 #include "http/engine/state.h"
 
-enum { LARGEST_BUFFER = 64 * 1024 * 1024 };
-
 /* Takes the lock, unless it is too late for changes. */
 static bool begin_change(struct exchange *exchange) {
     exchange_lock(exchange);
@@ -33,21 +31,6 @@ void exchange_set_length(struct exchange *exchange, int64_t length) {
         out->bytes->len = MIN(out->bytes->len, (size_t)length);
     }
     exchange_unlock(exchange);
-}
-
-int64_t exchange_length(const struct exchange *exchange) {
-    return exchange->out.length;
-}
-
-void exchange_set_buffer_size(struct exchange *exchange, size_t size) {
-    if (!begin_change(exchange))
-        return;
-    exchange->out.buffer_size = MIN(size, LARGEST_BUFFER);
-    exchange_unlock(exchange);
-}
-
-size_t exchange_buffer_size(const struct exchange *exchange) {
-    return exchange->out.buffer_size;
 }
 
 static void append_field(struct arena *arena, struct http_fields *fields, size_t *room,
@@ -109,7 +92,7 @@ struct http_fields exchange_reply_headers(const struct exchange *exchange) {
     return exchange->out.headers;
 }
 
-void exchange_reset_buffer(struct exchange *exchange) {
+static void reset_buffer(struct exchange *exchange) {
     if (!begin_change(exchange))
         return;
     exchange->out.bytes->len = 0;
@@ -118,7 +101,7 @@ void exchange_reset_buffer(struct exchange *exchange) {
 }
 
 void exchange_reset(struct exchange *exchange) {
-    exchange_reset_buffer(exchange);
+    reset_buffer(exchange);
     if (!begin_change(exchange))
         return;
     struct outflow *out = &exchange->out;
