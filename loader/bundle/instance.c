@@ -133,7 +133,8 @@ void instance_collect_and_unlock(struct bundles *bundles) {
     if (is_last)
         arena_free(bundles->arena);
     EACH (struct loader, loader, retired) {
-        tell(loader);
+        if (tell)
+            tell(loader);
         loader_unref(loader);
     }
 }

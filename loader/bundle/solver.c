@@ -22,7 +22,7 @@ static bool wire_is_sound(struct need *need, struct conflict *conflict) {
         return true;
     struct need *substitute =
         need->kind == IMPORT_PACKAGE ? wiring_slot(provider, need->name)->import : NULL;
-    if (!provider->failure && !need_provider(substitute))
+    if (!provider->failure && !(substitute && need_provider(substitute)))
         return true;
     g_ptr_array_add(conflict->blamed, need);
     if (!provider->failure)

@@ -84,6 +84,7 @@ static bool is_exported_by_jdk(const struct jdk *jdk, struct str package) {
 }
 
 struct wiring *wiring_new_container(struct loader *common) {
+    const struct jdk *jdk = common->jdk;
     struct bundle *bundle = bundle_new("the container");
     g_autoptr(GPtrArray) api = g_ptr_array_new();
     for (const struct loader *loader = common; loader; loader = loader->parent) {
@@ -98,12 +99,11 @@ struct wiring *wiring_new_container(struct loader *common) {
     }
     struct wiring *container = wiring_new(bundle, NULL);
     EACH (const struct capability, export, bundle->exports)
-        slot_for(container, export->name)->is_reserved =
-            is_exported_by_jdk(common->jdk, export->name);
+        slot_for(container, export->name)->is_reserved = is_exported_by_jdk(jdk, export->name);
     EACH (const struct capability, export, api)
         slot_for(container, export->name)->is_reserved = true;
     bundle_unref(bundle);
-    container->jdk = common->jdk;
+    container->jdk = jdk;
     container->loader = common;
     container->finished = container;
     container->is_settled = true;
