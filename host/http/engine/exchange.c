@@ -32,7 +32,7 @@ struct exchange *exchange_new(struct connection *connection, struct exchange *sp
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .attached = true,
-        .in = {.bytes = emptied(in), .spool = -1},
+        .in = {.bytes = emptied(in), .window = BODY_WINDOW, .spool = -1},
         .out = {.status = 200,
                 .length = -1,
                 .buffer_size = DEFAULT_BUFFER_SIZE,

@@ -14,7 +14,7 @@ static size_t unread(const struct inflow *in) {
 }
 
 static bool has_room(const struct inflow *in) {
-    return in->bytes->len < BODY_WINDOW && !in->spool_size;
+    return in->bytes->len < in->window && !in->spool_size;
 }
 
 bool inflow_is_readable(const struct exchange *exchange) {
@@ -67,8 +67,10 @@ static ssize_t take_from_memory(struct inflow *in, void *buffer, size_t size) {
     size = MIN(size, in->bytes->len - in->taken);
     memcpy(buffer, in->bytes->str + in->taken, size);
     in->taken += size;
-    if (in->taken == in->bytes->len)
+    if (in->taken == in->bytes->len) {
+        in->window = MIN(in->window + in->taken, WIDEST_UPLOAD_WINDOW);
         in->taken = in->bytes->len = 0;
+    }
     return (ssize_t)size;
 }
 

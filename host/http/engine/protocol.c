@@ -150,7 +150,7 @@ static enum MHD_Result on_body(struct exchange *exchange, struct bytes data, siz
         failure = (struct http_failure){500, "The request's body could not be stored."};
     if (failure.status && !broken)
         exchange->failure = failure;
-    if (!failure.status && data.len >= BULK && exchange->in.bytes->len < BODY_WINDOW / 2) {
+    if (!failure.status && data.len >= BULK && exchange->in.bytes->len < exchange->in.window / 2) {
         exchange_unlock(exchange);
         loop_publish_soon(exchange->connection->loop, exchange);
     } else {

@@ -17,6 +17,9 @@
 /* How much of a body, in either direction, may wait in memory for the other side. */
 enum { BODY_WINDOW = 256 * 1024 };
 
+/* A handler that keeps up with an upload earns a wider window, and so is woken less often. */
+enum { WIDEST_UPLOAD_WINDOW = 4 * BODY_WINDOW };
+
 #define CLIENT_LEFT ((struct http_failure){400, "The client closed the connection."})
 #define CLIENT_STALLED ((struct http_failure){408, "The client was silent or slow for too long."})
 #define BODY_TOO_LARGE ((struct http_failure){413, "The body is larger than limits.body_size."})
@@ -34,6 +37,7 @@ static inline bool reference_drop(atomic_int *count) {
 struct inflow {
     GString *bytes;
     size_t taken;
+    size_t window;
     /* What follows those bytes, if the handler had to be let on with its reply. -1 if none. */
     int spool;
     int64_t spool_size;

@@ -1,5 +1,6 @@
 import io.undertow.Handlers;
 import io.undertow.Undertow;
+import io.undertow.UndertowOptions;
 import io.undertow.server.handlers.PathHandler;
 import io.undertow.server.handlers.cache.DirectBufferCache;
 import io.undertow.server.handlers.resource.CachingResourceManager;
@@ -52,6 +53,7 @@ public final class UndertowLauncher {
         }
         Undertow.builder()
                 .addHttpListener(Integer.parseInt(arguments[1]), "127.0.0.1")
+                .setServerOption(UndertowOptions.MAX_ENTITY_SIZE, -1L)
                 .setHandler(contexts)
                 .build()
                 .start();

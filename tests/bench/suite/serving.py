@@ -34,7 +34,7 @@ class Work:
     body: bytes | None = None
     needs_initializers: bool = False
     with_latency: bool = False
-    blocks: bool = False
+    with_time: bool = False  # where CPU alone would mislead
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,13 @@ def all_work():
         "small-file": Work(
             "Static file of 1 KB", "/app/small.bin", files["small.bin"], over_best=2
         ),
-        "large-file": Work("Static file of 1 MB", "/app/large.bin", files["large.bin"]),
-        "block-1": Work("Servlet that blocks 1 ms", "/app/do/sleep?ms=1", b"slept", blocks=True),
-        "block-20": Work("Servlet that blocks 20 ms", "/app/do/sleep?ms=20", b"slept", blocks=True),
+        "large-file": Work(
+            "Static file of 1 MB", "/app/large.bin", files["large.bin"], with_time=True
+        ),
+        "block-1": Work("Servlet that blocks 1 ms", "/app/do/sleep?ms=1", b"slept", with_time=True),
+        "block-20": Work(
+            "Servlet that blocks 20 ms", "/app/do/sleep?ms=20", b"slept", with_time=True
+        ),
         "json": Work("JSON POST", "/app/do/json", JSON_BODY + b"}", body=JSON_BODY),
         "session": Work("Session", "/app/do/session", b"known"),
         "filters": Work("Chain of five filters", "/app/do/filtered", b"/app/do/filtered"),
@@ -133,7 +137,7 @@ def measure(results, running, work, rounds):
         )
         if work.with_latency:
             results.add(Row(f"{work.title}: p99", "ms", over_best=1), server, run.p99_ms)
-        if work.blocks:
+        if work.with_time:
             results.add(Row(f"{work.title}: time for 1,000", "ms"), server, run.per_thousand_ms)
 
 
