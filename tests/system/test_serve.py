@@ -37,7 +37,8 @@ def test_the_samples_each_show_their_own_library(host, jdk_home):
         assert f'href="{app}/"' in host.text("/")
         assert f"http://127.0.0.1:{host.port}/{app}/" in host.log()
         page = host.text(f"/{app}/")
-        assert f"greeter {version}" in page and f"{owner})" in page
+        loader = "common" if owner == "shared" else app
+        assert f"greeter {version}" in page and f"WebAppClassLoader {loader} (" in page
         assert f"/lib/greeter-{version}.jar" in page
 
 

@@ -43,7 +43,7 @@ public abstract class LibraryPage extends HttpServlet {
                                 text(request.getContextPath()),
                                 text(greeting()),
                                 text(Greeter.class.getPackage().getImplementationVersion()),
-                                text(loader.getName()),
+                                text(loader),
                                 loader == getClass().getClassLoader() ? "this app's own" : "shared",
                                 text(
                                         Greeter.class
