@@ -8,7 +8,7 @@ BENCH_JARS := $(patsubst tests/bench/maven/%/pom.xml,build/bench/%/fetched,\
 build/bench/%/fetched: tests/bench/maven/%/pom.xml | $(SETUP)
 	@echo "  FETCH $(@D)"
 	@rm -rf $(@D)
-	@$(call maven,$<,dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D))) \
+	@scripts/maven -f $< dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D)) \
 		&& touch $@ || echo "Maven does not serve $*, so the benchmark goes without it."
 
 bench-tools: all $(BENCH_JARS) build/compat/boot3.war $(VENV)/ready | $(BUILD)/setup/test

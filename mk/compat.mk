@@ -3,7 +3,7 @@
 .PHONY: compat compat-wars
 
 COMPAT := build/compat
-COMPAT_MAVEN = mvn --batch-mode --quiet -Dcompat.output=$(abspath $(COMPAT))
+COMPAT_MAVEN = scripts/maven -Dcompat.output=$(abspath $(COMPAT))
 COMPAT_BUILT := $(patsubst tests/compat/apps/%/pom.xml,%,$(wildcard tests/compat/apps/*/pom.xml))
 
 # Solr takes its logging from the host's lib folder.

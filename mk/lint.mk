@@ -2,12 +2,9 @@
 
 .PHONY: lint format lint-tools print-c-flags
 
-# $(call maven,POM,ARGUMENTS)
-maven = mvn --batch-mode --quiet -Dstyle.color=never -f $1 $2
-
 build/lint/java/ready: tests/lint/pom.xml | $(SETUP)
 	rm -rf $(@D)
-	$(call maven,$<,dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D)))
+	scripts/maven -f $< dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D))
 	@touch $@
 
 build/lint/js/ready: tests/lint/package.json | $(BUILD)/setup/lint

@@ -12,7 +12,7 @@ OLD_JARS := $(BUILD)/mutants/jars
 
 $(OLD_JARS)/ready: mk/mutants.mk | $(SETUP)
 	@set -e; for library in $(OLD_LIBRARIES); do echo "  MVN   $$library"; \
-		mvn --batch-mode --quiet org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+		scripts/maven org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
 			-Dartifact=$$library -DoutputDirectory=$(@D); done
 	@touch $@
 
