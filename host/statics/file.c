@@ -20,11 +20,18 @@ enum {
     DESCRIPTOR_COST = CACHE_BUDGET / 64, /* so that an app keeps at most 64 open */
 };
 
+/* The library sends a file 128 KB at a call, and memory all at once, for half the CPU. So files of
+ * middling size are kept too, while a budget that all apps share lasts. None makes way for another,
+ * so that a large site costs no rereading. */
+enum { MIDDLING_FILE = 2 << 20, MIDDLING_BUDGET = 64 << 20 };
+static _Atomic int64_t middling_bytes;
+
 struct kept_file {
     struct static_file file;
     char *disk_path;    /* NULL if it came from a jar */
     struct stat status; /* when it was read */
     char *shadow_path;  /* where a file of the app's own would hide the jar's */
+    int64_t reserved;   /* of the middling files' budget */
     _Atomic int64_t checked_at;
 };
 
@@ -36,6 +43,7 @@ struct static_cache {
 
 static void clear_file(void *thing) {
     struct kept_file *kept = thing;
+    middling_bytes -= kept->reserved;
     if (kept->file.fd >= 0)
         close(kept->file.fd);
     g_free((void *)kept->file.content);
@@ -97,7 +105,20 @@ static bool has_settled(const struct stat *status, int64_t read_at) {
 }
 
 static size_t cost_of(const struct kept_file *kept) {
+    if (kept->reserved)
+        return ENTRY_COST;
     return ENTRY_COST + (kept->file.content ? (size_t)kept->file.size : DESCRIPTOR_COST);
+}
+
+static bool earns_memory(struct kept_file *kept) {
+    int64_t size = kept->file.size;
+    if (size <= SMALL_FILE || size > MIDDLING_FILE)
+        return size <= SMALL_FILE;
+    if (atomic_fetch_add(&middling_bytes, size) + size <= MIDDLING_BUDGET)
+        kept->reserved = size;
+    else
+        middling_bytes -= size;
+    return kept->reserved > 0;
 }
 
 static struct kept_file *recall(struct static_cache *cache, struct str path, int64_t asked_at) {
@@ -131,7 +152,8 @@ static bool load_from_disk(struct kept_file *kept, const char *path, int64_t rea
     if (file->fd < 0 || fstat(file->fd, &kept->status) != 0)
         return error_set_errno(err, "%s", path);
     file->size = kept->status.st_size;
-    if (file->size <= SMALL_FILE) {
+    uint64_t version = file_version(file->fd, &kept->status, has_settled(&kept->status, read_at));
+    if (earns_memory(kept)) {
         uint8_t *content = g_malloc((size_t)file->size + 1);
         file->content = content;
         file->size = read(file->fd, content, (size_t)file->size);
@@ -141,10 +163,6 @@ static bool load_from_disk(struct kept_file *kept, const char *path, int64_t rea
         file->fd = -1;
     }
     file->modified = kept->status.st_mtim.tv_sec;
-    /* Reproducible builds give every file one time, so the content tells versions apart better. */
-    uint64_t version =
-        file->content ? str_hash((struct str){(const char *)file->content, (size_t)file->size})
-                      : file_version(file->fd, &kept->status, has_settled(&kept->status, read_at));
     snprintf(file->etag, sizeof file->etag, "\"%" PRIx64 "-%" PRIx64 "\"", (uint64_t)file->size,
              version);
     return true;

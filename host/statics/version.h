@@ -1,4 +1,4 @@
-/* version.h: tells the versions of a large file apart, for its ETag. Reproducible builds give every
+/* version.h: tells the versions of a file apart, for its ETag. Reproducible builds give every
  * file one time, so it goes by the content, which is read once. Safe on any thread. */
 #pragma once
 

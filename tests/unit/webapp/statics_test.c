@@ -3,6 +3,7 @@
 #include <utime.h>
 
 #include "app.h"
+#include "statics/file.h"
 #include "statics/statics.h"
 
 static struct webapp *app;
@@ -156,4 +157,22 @@ Test(statics, never_takes_a_file_in_a_jar_for_a_folder_s_path) {
                            "/page.jsp/.", "/page.jsp/x/..", "/plain.txt/"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         cr_assert_str_eq(ASK(.path = str_from(paths[i])), "404 ", "%s", paths[i]);
+}
+
+Test(statics, keeps_middling_files_in_memory_only_while_the_budget_lasts) {
+    enum { SIZE = 2 << 20, FITTING = 32 };
+    g_autofree char *text = g_strnfill(SIZE, 'x');
+    text[SIZE - 2] = 'y';
+    const char *first_tag = NULL;
+    for (int i = 0; i < FITTING + 2; i++) {
+        const char *path = arena_printf(test_arena(), "/%d.bin", i);
+        test_write_text(arena_printf(test_arena(), "app%s", path), text);
+        const struct static_file *file;
+        cr_assert_eq(static_file_open(app, test_arena(), str_from(path), 0, &file), STATIC_FOUND);
+        cr_assert_eq(file->content != NULL, i < FITTING, "file %d", i);
+        first_tag = first_tag ? first_tag : file->etag;
+        cr_assert_str_eq(file->etag, first_tag);
+    }
+    cr_assert_str_eq(ASK(.path = STR("/33.bin"), .conditions[STATIC_RANGE] = STR("bytes=-3")),
+                     "206 xyx");
 }
